@@ -1,0 +1,31 @@
+version: "2"
+
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, forbidigo, misspell, modernize, nolintlint, unconvert, usestdlibvars]
+  settings:
+    forbidigo:
+      forbid:
+        - pattern: ^(t|b|tb)\.Skip(f|Now)?$
+          msg: a missing part fails a test; it never skips it
+    depguard:
+      rules:
+        public:
+          files: ["**/task/*.go", "**/client/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/docmill/docmill/internal, desc: the public packages stand alone}
+        engines:
+          files: ["**/internal/engine/**", "**/internal/extract/**"]
+          deny:
+            - {pkg: github.com/docmill/docmill/internal/ledger, desc: engines and extractors see only files}
+            - {pkg: github.com/docmill/docmill/internal/kafka, desc: engines and extractors see only files}
+            - {pkg: github.com/docmill/docmill/internal/store, desc: engines and extractors see only files}
+        sql:
+          files: ["!**/internal/ledger/**", "!**/local/**", "!**/bench/**", "!**/internal/testenv/**", "!$test"]
+          deny:
+            - {pkg: github.com/jackc/pgx, desc: only the ledger holds SQL}
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,29 @@
+package config
+
+import (
+	"slices"
+
+	"github.com/docmill/docmill/task"
+)
+
+// API governs the HTTP API, and tells clients where it is.
+type API struct {
+	URL   string `envconfig:"DOCMILL_URL"`
+	Token string `envconfig:"DOCMILL_TOKEN"`
+	// BrokerURL is the Knative Broker's ingress, through which replays are sent.
+	BrokerURL string `envconfig:"DOCMILL_BROKER_URL"`
+	// UploadTypes are the tasks that a bucket notification creates for a new object.
+	UploadTypes []task.Type `envconfig:"DOCMILL_UPLOAD_TYPES"`
+}
+
+func defaultAPI() API { return API{UploadTypes: []task.Type{task.Text}} }
+
+// Require checks what the API server needs.
+func (a API) Require() error {
+	return required(a.Token, "DOCMILL_TOKEN", "the bearer token that clients must send")
+}
+
+func (a API) validate() error {
+	unknown := slices.ContainsFunc(a.UploadTypes, func(t task.Type) bool { return !slices.Contains(task.Types(), t) })
+	return check(!unknown, "DOCMILL_UPLOAD_TYPES", "must list types out of text, ocr, pdf and images")
+}

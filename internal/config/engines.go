@@ -1,0 +1,30 @@
+package config
+
+import (
+	"errors"
+
+	"github.com/docmill/docmill/internal/limits"
+)
+
+// Engines governs the worker processes and what they load.
+type Engines struct {
+	Languages []string `envconfig:"DOCMILL_LANGUAGES"`
+	// FontDir holds fonts to use beside the system's.
+	FontDir string `envconfig:"DOCMILL_FONT_DIR"`
+	// CacheDir keeps compiled engine code between starts; empty means the user's cache folder.
+	CacheDir     string       `envconfig:"DOCMILL_CACHE_DIR"`
+	WorkerMemory limits.Bytes `envconfig:"DOCMILL_WORKER_MEMORY"`
+	// WorkerFiles is the number of files after which a worker is replaced.
+	WorkerFiles int `envconfig:"DOCMILL_WORKER_FILES"`
+}
+
+func defaultEngines() Engines {
+	return Engines{Languages: []string{"eng", "chi_sim"}, WorkerMemory: 2 << 30, WorkerFiles: 500}
+}
+
+func (e Engines) validate() error {
+	return errors.Join(
+		check(len(e.Languages) > 0, "DOCMILL_LANGUAGES", "must name a language, such as eng"),
+		positive(e.WorkerMemory, "DOCMILL_WORKER_MEMORY"), positive(e.WorkerFiles, "DOCMILL_WORKER_FILES"),
+	)
+}

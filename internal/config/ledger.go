@@ -1,0 +1,44 @@
+package config
+
+import (
+	"encoding/base64"
+	"errors"
+)
+
+// Ledger says where PostgreSQL is, and how documents' passwords are sealed in it.
+type Ledger struct {
+	URL      string `envconfig:"DOCMILL_DATABASE_URL"`
+	MaxConns int32  `envconfig:"DOCMILL_DATABASE_MAX_CONNS"`
+	// PasswordKeys seals with its first key and opens with any, so that keys can be rotated.
+	PasswordKeys []SealKey `envconfig:"DOCMILL_PASSWORD_KEYS"`
+}
+
+// SealKey is an AES-256 key, written in base64.
+type SealKey [32]byte
+
+// Decode implements envconfig.Decoder.
+func (k *SealKey) Decode(value string) error {
+	raw, err := base64.StdEncoding.DecodeString(value)
+	if err != nil || len(raw) != len(k) {
+		return errors.New("each key is 32 bytes in base64, as `openssl rand -base64 32` makes")
+	}
+	copy(k[:], raw)
+	return nil
+}
+
+func defaultLedger() Ledger { return Ledger{MaxConns: 8} }
+
+// Require checks what a role that runs or accepts tasks needs.
+func (l Ledger) Require() error {
+	return errors.Join(l.RequireURL(),
+		check(len(l.PasswordKeys) > 0, "DOCMILL_PASSWORD_KEYS", "is not set: give a key made by `openssl rand -base64 32`"))
+}
+
+// RequireURL checks what a role that only connects needs.
+func (l Ledger) RequireURL() error {
+	return required(l.URL, "DOCMILL_DATABASE_URL", "a postgres:// URL")
+}
+
+func (l Ledger) validate() error {
+	return check(l.MaxConns >= 2, "DOCMILL_DATABASE_MAX_CONNS", "must be 2 or more")
+}

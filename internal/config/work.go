@@ -1,0 +1,73 @@
+package config
+
+import (
+	"errors"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/docmill/docmill/task"
+)
+
+// Work governs how steps are run, retried and removed.
+type Work struct {
+	// Concurrency is the number of steps that one function process runs at once. Each has a worker of its own.
+	Concurrency   int             `envconfig:"DOCMILL_CONCURRENCY"`
+	RetryDelays   []time.Duration `envconfig:"DOCMILL_RETRY_DELAYS"`
+	Lease         time.Duration   `envconfig:"DOCMILL_LEASE"`
+	TimeoutText   time.Duration   `envconfig:"DOCMILL_TIMEOUT_TEXT"`
+	TimeoutOCR    time.Duration   `envconfig:"DOCMILL_TIMEOUT_OCR"`
+	TimeoutPDF    time.Duration   `envconfig:"DOCMILL_TIMEOUT_PDF"`
+	TimeoutImages time.Duration   `envconfig:"DOCMILL_TIMEOUT_IMAGES"`
+	TimeoutNotify time.Duration   `envconfig:"DOCMILL_TIMEOUT_NOTIFY"`
+	// TimeoutTransfer limits a step's download, and again its uploads.
+	TimeoutTransfer time.Duration `envconfig:"DOCMILL_TIMEOUT_TRANSFER"`
+	// ShutdownGrace is how long steps may go on after SIGTERM before they are handed back.
+	ShutdownGrace time.Duration `envconfig:"DOCMILL_SHUTDOWN_GRACE"`
+	// Retention is how long finished tasks are kept; 0 keeps them for ever.
+	Retention Age    `envconfig:"DOCMILL_RETENTION"`
+	TempDir   string `envconfig:"DOCMILL_TMPDIR"`
+}
+
+// RetryTiers is the number of delay topics.
+const RetryTiers = 3
+
+func defaultWork() Work {
+	return Work{
+		Concurrency: runtime.GOMAXPROCS(0),
+		RetryDelays: []time.Duration{time.Minute, 10 * time.Minute, time.Hour},
+		Lease:       15 * time.Second,
+		TimeoutText: 30 * time.Second, TimeoutImages: time.Minute, TimeoutPDF: 2 * time.Minute, TimeoutOCR: 3 * time.Minute,
+		TimeoutNotify: 15 * time.Second, TimeoutTransfer: 100 * time.Second,
+		ShutdownGrace: 25 * time.Second,
+		TempDir:       os.TempDir(),
+	}
+}
+
+// Timeout limits one slice of work in a type's function.
+func (w Work) Timeout(t task.Type) time.Duration {
+	return map[task.Type]time.Duration{
+		task.Text: w.TimeoutText, task.OCR: w.TimeoutOCR, task.PDF: w.TimeoutPDF, task.Images: w.TimeoutImages,
+	}[t]
+}
+
+// RequestBudget is the longest that a function with this slice timeout holds a request: it may wait one slice for
+// its turn, then download, process and upload.
+func (w Work) RequestBudget(slice time.Duration) time.Duration { return 2*slice + 2*w.TimeoutTransfer }
+
+func (w Work) validate() error {
+	delays := len(w.RetryDelays)
+	return errors.Join(
+		positive(w.Concurrency, "DOCMILL_CONCURRENCY"),
+		check(delays >= 1 && delays <= RetryTiers && slices.Min(w.RetryDelays) > 0,
+			"DOCMILL_RETRY_DELAYS", "must list one to three delays above zero, as in 1m,10m,1h"),
+		check(w.Lease >= time.Second, "DOCMILL_LEASE", "must be 1s or more"),
+		positive(w.TimeoutText, "DOCMILL_TIMEOUT_TEXT"), positive(w.TimeoutOCR, "DOCMILL_TIMEOUT_OCR"),
+		positive(w.TimeoutPDF, "DOCMILL_TIMEOUT_PDF"), positive(w.TimeoutImages, "DOCMILL_TIMEOUT_IMAGES"),
+		positive(w.TimeoutNotify, "DOCMILL_TIMEOUT_NOTIFY"), positive(w.TimeoutTransfer, "DOCMILL_TIMEOUT_TRANSFER"),
+		positive(w.ShutdownGrace, "DOCMILL_SHUTDOWN_GRACE"),
+		check(w.Retention >= 0, "DOCMILL_RETENTION", "must not be negative"),
+		required(w.TempDir, "DOCMILL_TMPDIR", "a folder for temporary files"),
+	)
+}
