@@ -1,0 +1,58 @@
+package pdfium
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/binary"
+	"os"
+
+	"github.com/docmill/docmill/task"
+)
+
+// The flags of FPDF_SaveAsCopy.
+const saveUnlocked = 1 << 2
+
+// Save writes a copy that is repaired and not encrypted. It holds the given pages, or the whole document, with its
+// outline and form, if pages is nil or names them all.
+func (d *Document) Save(path string, pages []int) (err error) {
+	defer d.guard(0, &err)
+	if err := d.ready(); err != nil {
+		return err
+	}
+	in := d.in
+	d.closePage()
+	if pages == nil || len(pages) == d.pages {
+		return d.write(d.handle, path)
+	}
+	indexes := make([]byte, 0, 4*len(pages))
+	for _, page := range pages {
+		indexes = binary.LittleEndian.AppendUint32(indexes, uint32(page-1))
+	}
+	list, subset := in.put(indexes), in.call("FPDF_CreateNewDocument")
+	if in.call("FPDF_ImportPagesByIndex", subset, d.handle, list, uint32(len(pages)), 0) == 0 {
+		err = task.Errorf(task.Corrupt, "some of the chosen pages of the PDF are missing or damaged: save the file again from the program that made it")
+	} else {
+		err = d.write(subset, path)
+	}
+	in.call("FPDF_CloseDocument", subset)
+	in.free(list)
+	return err
+}
+
+func (d *Document) write(handle pointer, path string) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	in, buffered := d.in, bufio.NewWriterSize(file, 256<<10)
+	in.sink = buffered
+	writer := in.call("FPDF_FILEWRITE_Create")
+	saved := in.call("FPDF_SaveAsCopy", handle, writer, saveUnlocked) != 0
+	in.free(writer)
+	in.sink = nil
+	if err := cmp.Or(buffered.Flush(), file.Close()); err != nil || saved {
+		return err
+	}
+	return task.Errorf(task.Corrupt, "the PDF is too damaged to be written again: save it from the program that made it")
+}
