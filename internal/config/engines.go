@@ -2,6 +2,8 @@ package config
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 
 	"github.com/docmill/docmill/internal/limits"
 )
@@ -20,6 +22,18 @@ type Engines struct {
 
 func defaultEngines() Engines {
 	return Engines{Languages: []string{"eng", "chi_sim"}, WorkerMemory: 2 << 30, WorkerFiles: 500}
+}
+
+// Cache returns the folder for what engines keep between starts, or "" if neither a setting nor a home gives one.
+func (e Engines) Cache() string {
+	if e.CacheDir != "" {
+		return e.CacheDir
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "docmill")
 }
 
 func (e Engines) validate() error {

@@ -1,0 +1,52 @@
+package worker
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+var (
+	// searchPaths name folders that engines load from, so workers inherit them and may read those folders.
+	searchPaths = []string{"LD_LIBRARY_PATH", "TESSDATA_PREFIX"}
+	// inherited is all else that a worker gets of its parent's environment.
+	inherited = []string{"PATH", "TZ", "GOMAXPROCS", "GORACE"}
+)
+
+// environment returns a worker's environment, and makes the folders that it names.
+func (pool *Pool) environment() ([]string, error) {
+	o := pool.options
+	if err := os.MkdirAll(o.TempDir, 0o700); err != nil {
+		return nil, err
+	}
+	s := spec{Engines: o.Engines, Readable: append([]string{o.Engines.FontDir}, o.Readable...)}
+	if o.Engines.FontDir != "" {
+		if _, err := os.Stat(o.Engines.FontDir); err != nil {
+			return nil, fmt.Errorf("DOCMILL_FONT_DIR must name a folder of fonts: %w", errors.Unwrap(err))
+		}
+	}
+	s.Engines.CacheDir = o.Engines.Cache()
+	if s.Engines.CacheDir == "" || os.MkdirAll(s.Engines.CacheDir, 0o700) != nil {
+		// Without a home, or with a read-only one, the cache lasts as long as the temporary folder.
+		s.Engines.CacheDir = filepath.Join(o.TempDir, "docmill-cache")
+		if err := os.MkdirAll(s.Engines.CacheDir, 0o700); err != nil {
+			return nil, err
+		}
+	}
+	s.Writable = []string{o.TempDir, s.Engines.CacheDir}
+
+	env := []string{"LC_ALL=C.UTF-8"}
+	for _, name := range slices.Concat(inherited, searchPaths) {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	for _, name := range searchPaths {
+		s.Readable = append(s.Readable, filepath.SplitList(os.Getenv(name))...)
+	}
+	encoded, err := json.Marshal(s)
+	return slices.Concat(env, o.Env, []string{specVariable + "=" + string(encoded)}), err
+}

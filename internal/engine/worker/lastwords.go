@@ -1,0 +1,39 @@
+package worker
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+const maxLastWords = 200
+
+// goFailure matches the line with which Go's runtime begins a report that then runs on for pages.
+var goFailure = regexp.MustCompile(`^(panic: |fatal error: |SIG[A-Z]+: )`)
+
+// lastWords takes a worker's output, and keeps the one line that best explains its death.
+type lastWords struct {
+	partial       []byte
+	last, failure string
+}
+
+func (w *lastWords) Write(output []byte) (int, error) {
+	for piece := range bytes.Lines(output) {
+		w.partial = append(w.partial, piece[:min(len(piece), maxLastWords-len(w.partial))]...)
+		if piece[len(piece)-1] != '\n' {
+			break
+		}
+		line := strings.TrimSpace(string(w.partial))
+		w.partial = w.partial[:0]
+		w.last = cmp.Or(line, w.last)
+		if w.failure == "" && goFailure.MatchString(line) {
+			w.failure = line
+		}
+	}
+	return len(output), nil
+}
+
+func (w *lastWords) String() string {
+	return cmp.Or(w.failure, strings.TrimSpace(string(w.partial)), w.last)
+}

@@ -1,0 +1,220 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/docmill/docmill/task"
+)
+
+// memoryPoll is how often a busy worker's memory is read.
+const memoryPoll = 25 * time.Millisecond
+
+// process is a running worker, as its parent sees it. One goroutine at a time talks to it.
+type process struct {
+	pool     *Pool
+	cmd      *exec.Cmd
+	dir      string
+	pipes    []*os.File
+	requests *json.Encoder
+	replies  *json.Decoder
+	output   lastWords
+	// gone is closed once the process group is dead and the folder is removed.
+	gone chan struct{}
+
+	files  int
+	retire bool
+
+	busy        atomic.Bool
+	memoryWatch *time.Timer
+
+	mu sync.Mutex
+	// ended forbids further signals, because the process id may soon be another's.
+	ended bool
+	// cause says why the parent killed the worker; it is nil if the worker died by itself.
+	cause error
+}
+
+func (pool *Pool) start() (*process, error) {
+	if !mainCalled {
+		return nil, errors.New("worker.Main must be the first line of main or TestMain")
+	}
+	env, err := pool.environment()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(pool.options.TempDir, "worker-")
+	if err != nil {
+		return nil, err
+	}
+	p := &process{pool: pool, dir: dir, gone: make(chan struct{})}
+	p.cmd = &exec.Cmd{
+		Path: selfPath, Args: []string{"docmill-worker", pool.options.Name},
+		Env:    append(env, "HOME="+dir, "TMPDIR="+dir),
+		Stdout: &p.output, Stderr: &p.output, WaitDelay: time.Second,
+		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
+	}
+	if err := p.launch(); err != nil {
+		p.cleanUp()
+		return nil, err
+	}
+	p.memoryWatch = time.AfterFunc(time.Hour, p.checkMemory)
+	go p.reap()
+	return p, nil
+}
+
+func (p *process) launch() error {
+	requestsOut, requestsIn, requestsErr := os.Pipe()
+	repliesOut, repliesIn, repliesErr := os.Pipe()
+	lifelineOut, lifelineIn, lifelineErr := os.Pipe()
+	p.pipes = []*os.File{requestsIn, repliesOut, lifelineIn}
+	p.cmd.ExtraFiles = []*os.File{requestsOut, repliesIn, lifelineOut}
+	defer closeAll(p.cmd.ExtraFiles)
+	if err := errors.Join(requestsErr, repliesErr, lifelineErr); err != nil {
+		return err
+	}
+	p.requests, p.replies = json.NewEncoder(requestsIn), json.NewDecoder(repliesOut)
+	if err := p.cmd.Start(); err != nil {
+		return err
+	}
+	if err := tie(lifelineOut, p.cmd.Process.Pid); err != nil {
+		_ = p.cmd.Process.Kill()
+		_ = p.cmd.Wait()
+		return fmt.Errorf("tie the worker to its parent: %w", err)
+	}
+	return nil
+}
+
+// tie has the kernel kill a process group when the lifeline's other end closes, as it does however the parent dies.
+// Pdeathsig would spare grandchildren, and fire when the thread that forked ends.
+func tie(lifeline *os.File, group int) error {
+	_, ownerErr := unix.FcntlInt(lifeline.Fd(), unix.F_SETOWN, -group)
+	_, signalErr := unix.FcntlInt(lifeline.Fd(), unix.F_SETSIG, int(unix.SIGKILL))
+	_, asyncErr := unix.FcntlInt(lifeline.Fd(), unix.F_SETFL, unix.O_ASYNC)
+	return errors.Join(ownerErr, signalErr, asyncErr)
+}
+
+// reap waits for the worker's death, and leaves nothing of it.
+func (p *process) reap() {
+	pid := p.cmd.Process.Pid
+	// WNOWAIT keeps the id reserved until the rest of the group has been killed.
+	for errors.Is(unix.Waitid(unix.P_PID, pid, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil), unix.EINTR) {
+	}
+	p.kill(nil)
+	_ = p.cmd.Wait()
+	// As a container's first process, the parent inherits the worker's orphans.
+	for {
+		if _, err := unix.Wait4(-pid, nil, 0, nil); err != nil && !errors.Is(err, unix.EINTR) {
+			break
+		}
+	}
+	p.memoryWatch.Stop()
+	p.cleanUp()
+	p.pool.forget(p)
+	close(p.gone)
+}
+
+func (p *process) cleanUp() {
+	closeAll(p.pipes)
+	if err := os.RemoveAll(p.dir); err != nil {
+		slog.Warn("a worker's temporary folder was not removed", "pool", p.pool.options.Name, "error", err)
+	}
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}
+
+// kill ends the process group. The first cause stands.
+func (p *process) kill(cause error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.ended {
+		p.ended, p.cause = true, cause
+		_ = unix.Kill(-p.cmd.Process.Pid, unix.SIGKILL)
+	}
+}
+
+func (p *process) alive() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return !p.ended
+}
+
+// exchange sends a message and waits for its reply. If the worker dies, it returns once nothing of it is left.
+func (p *process) exchange(ctx context.Context, request message) (reply, error) {
+	if ctx.Err() != nil {
+		return reply{}, stopped(ctx)
+	}
+	defer context.AfterFunc(ctx, func() { p.kill(stopped(ctx)) })()
+	p.busy.Store(true)
+	defer p.busy.Store(false)
+	p.memoryWatch.Reset(memoryPoll)
+
+	var answer reply
+	err := p.requests.Encode(request)
+	if err == nil {
+		err = p.replies.Decode(&answer)
+	}
+	if err != nil {
+		return reply{}, p.death()
+	}
+	if answer.Stack != "" {
+		slog.Error("a worker panicked", "pool", p.pool.options.Name, "operation", request.Op, "stack", answer.Stack)
+	}
+	p.retire = p.retire || answer.Retire
+	return answer, nil
+}
+
+func stopped(ctx context.Context) error { return fmt.Errorf("the engine was stopped: %w", ctx.Err()) }
+
+// death explains a broken conversation.
+func (p *process) death() error {
+	// A process that is already exiting keeps its own status.
+	p.kill(nil)
+	<-p.gone
+	if p.cause != nil {
+		return p.cause
+	}
+	how := fmt.Sprintf("exited with status %d", p.cmd.ProcessState.ExitCode())
+	if status, ok := p.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		how = fmt.Sprintf("was ended by %s (%s)", unix.SignalName(status.Signal()), status.Signal())
+	}
+	if words := p.output.String(); words != "" {
+		how += fmt.Sprintf(" after saying %q", words)
+	}
+	return crashed(how)
+}
+
+func (p *process) checkMemory() {
+	if !p.busy.Load() {
+		return
+	}
+	if limit := p.pool.options.Engines.WorkerMemory; p.memory() > int64(limit) {
+		p.kill(task.Errorf(task.LimitExceeded,
+			"the file needs more than the worker memory limit of %s: split it, or raise DOCMILL_WORKER_MEMORY", limit))
+		return
+	}
+	p.memoryWatch.Reset(memoryPoll)
+}
+
+// memory returns the resident bytes that no file backs, so that libraries and fonts do not count. It is 0 after death.
+func (p *process) memory() int64 {
+	statm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", p.cmd.Process.Pid))
+	var size, resident, shared int64
+	_, _ = fmt.Sscan(string(statm), &size, &resident, &shared)
+	return (resident - shared) * int64(os.Getpagesize())
+}
