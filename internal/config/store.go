@@ -1,6 +1,11 @@
 package config
 
-import "slices"
+import (
+	"errors"
+	"net/url"
+	"slices"
+	"time"
+)
 
 // Store says where documents and outputs are. Credentials and region come from the AWS default chain.
 type Store struct {
@@ -9,9 +14,15 @@ type Store struct {
 	// Bucket takes uploads and outputs.
 	Bucket        string   `envconfig:"DOCMILL_BUCKET"`
 	SourceBuckets []string `envconfig:"DOCMILL_SOURCE_BUCKETS"`
+	// RetryDelays are the waits between tries of one call, inside the process.
+	RetryDelays []time.Duration `envconfig:"DOCMILL_S3_RETRY_DELAYS"`
+	// StallTimeout ends a try during which no byte has moved for this long.
+	StallTimeout time.Duration `envconfig:"DOCMILL_S3_STALL_TIMEOUT"`
 }
 
-func defaultStore() Store { return Store{} }
+func defaultStore() Store {
+	return Store{RetryDelays: []time.Duration{time.Second, 2 * time.Second, 4 * time.Second}, StallTimeout: 10 * time.Second}
+}
 
 // Require checks what a role that uses the store needs.
 func (s Store) Require() error {
@@ -26,4 +37,12 @@ func (s Store) MayRead(bucket string) bool {
 	return slices.Contains(s.SourceBuckets, bucket) || slices.Contains(s.SourceBuckets, "*")
 }
 
-func (s Store) validate() error { return nil }
+func (s Store) validate() error {
+	endpoint, err := url.Parse(s.Endpoint)
+	plainURL := err == nil && (endpoint.Scheme == "http" || endpoint.Scheme == "https") && endpoint.Host != "" && endpoint.User == nil
+	return errors.Join(
+		check(s.Endpoint == "" || plainURL, "DOCMILL_S3_ENDPOINT", "must be an http:// or https:// URL without credentials"),
+		check(len(s.RetryDelays) == 0 || slices.Min(s.RetryDelays) > 0, "DOCMILL_S3_RETRY_DELAYS", "must list delays above zero, as in 1s,2s,4s"),
+		positive(s.StallTimeout, "DOCMILL_S3_STALL_TIMEOUT"),
+	)
+}
