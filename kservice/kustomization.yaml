@@ -1,0 +1,9 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - text.yaml
+  - ocr.yaml
+  - pdf.yaml
+  - images.yaml
+  - notify.yaml
+  - broker.yaml

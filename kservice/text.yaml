@@ -1,0 +1,121 @@
+apiVersion: serving.knative.dev/v1
+kind: Service
+metadata:
+  name: docmill-text
+  labels:
+    app.kubernetes.io/part-of: docmill
+    networking.knative.dev/visibility: cluster-local
+spec:
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: docmill-text
+        app.kubernetes.io/part-of: docmill
+        app.kubernetes.io/component: function
+      annotations:
+        autoscaling.knative.dev/min-scale: "0"
+        autoscaling.knative.dev/max-scale: "4"
+    spec:
+      containerConcurrency: 4
+      # Above twice DOCMILL_TIMEOUT_TEXT plus twice DOCMILL_TIMEOUT_TRANSFER, and below delivery.timeout.
+      timeoutSeconds: 300
+      responseStartTimeoutSeconds: 300
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      containers:
+        - image: docmill-text
+          args: [text]
+          envFrom:
+            - configMapRef: {name: docmill}
+            - secretRef: {name: docmill}
+          env:
+            - name: DOCMILL_DATABASE_URL
+              valueFrom:
+                secretKeyRef: {name: docmill-db-app, key: uri}
+            - {name: DOCMILL_CONCURRENCY, value: "4"}
+            - {name: DOCMILL_TMPDIR, value: /tmp}
+          readinessProbe:
+            httpGet: {path: /readyz}
+          livenessProbe:
+            httpGet: {path: /healthz}
+            periodSeconds: 5
+            timeoutSeconds: 4
+            failureThreshold: 4
+          resources:
+            requests: {cpu: "1", memory: 512Mi}
+            limits: {memory: 4Gi}
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: 65532
+            runAsGroup: 65532
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: tmp
+          emptyDir: {sizeLimit: 16Gi}
+---
+apiVersion: sources.knative.dev/v1
+kind: KafkaSource
+metadata:
+  name: docmill-text-high
+  labels:
+    app.kubernetes.io/part-of: docmill
+spec:
+  bootstrapServers: ["docmill-kafka-bootstrap:9092"]
+  topics: [doc-process-text-high]
+  consumerGroup: docmill-text-high
+  initialOffset: earliest
+  ordering: ordered
+  sink:
+    ref: {apiVersion: serving.knative.dev/v1, kind: Service, name: docmill-text}
+  # Tries again within 3 s of a dead holder's lease running out, and keeps trying for 27 hours (K11, K13).
+  # There is no dead-letter sink: the ledger sends again whatever a source drops (K19).
+  delivery:
+    retry: 1000
+    backoffPolicy: linear
+    backoffDelay: PT0.2S
+    timeout: PT330S
+---
+apiVersion: sources.knative.dev/v1
+kind: KafkaSource
+metadata:
+  name: docmill-text
+  labels:
+    app.kubernetes.io/part-of: docmill
+spec:
+  bootstrapServers: ["docmill-kafka-bootstrap:9092"]
+  topics: [doc-process-text]
+  consumerGroup: docmill-text
+  initialOffset: earliest
+  ordering: ordered
+  sink:
+    ref: {apiVersion: serving.knative.dev/v1, kind: Service, name: docmill-text}
+  delivery:
+    retry: 1000
+    backoffPolicy: linear
+    backoffDelay: PT0.2S
+    timeout: PT330S
+---
+apiVersion: sources.knative.dev/v1
+kind: KafkaSource
+metadata:
+  name: docmill-text-low
+  labels:
+    app.kubernetes.io/part-of: docmill
+spec:
+  bootstrapServers: ["docmill-kafka-bootstrap:9092"]
+  topics: [doc-process-text-low]
+  consumerGroup: docmill-text-low
+  initialOffset: earliest
+  ordering: ordered
+  sink:
+    ref: {apiVersion: serving.knative.dev/v1, kind: Service, name: docmill-text}
+  delivery:
+    retry: 1000
+    backoffPolicy: linear
+    backoffDelay: PT0.2S
+    timeout: PT330S
