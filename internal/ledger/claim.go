@@ -1,0 +1,171 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/docmill/docmill/internal/work"
+	"github.com/docmill/docmill/task"
+)
+
+// Answer is the ledger's reply to a doorbell.
+type Answer int
+
+// The answers.
+const (
+	// Granted: the caller holds the step.
+	Granted Answer = iota + 1
+	// Settled: the ledger already says what happens next, and the event is of no more use.
+	Settled
+	// Busy: someone else holds the step under a live lease.
+	Busy
+	// NeedsSolitude: a process died while it held this step. Ask again when nothing else runs in this one.
+	NeedsSolitude
+)
+
+// Claim is the right to do one slice of a step. Every write under it is guarded by its token.
+type Claim struct {
+	Doorbell
+	Token uuid.UUID
+	// Request holds the password in clear.
+	Request task.Request
+	// Unreadable is set when the stored password could not be opened.
+	Unreadable error
+	Folder     uuid.UUID
+	Trace      string
+	Lane       string
+	Run        int
+	Part       int
+	Attempt    int
+	Next       work.Next
+	Pin        *Pin
+	// Waited is how long the step had been due.
+	Waited time.Duration
+}
+
+var errUnchanged = errors.New("nothing to change")
+
+// Claim tries to take the step that a doorbell names, for the function of lane. alone says that nothing else
+// runs in the caller's process.
+func (l *Ledger) Claim(ctx context.Context, bell Doorbell, lane string, alone bool) (Answer, *Claim, Owed, error) {
+	answer, claim := Settled, (*Claim)(nil)
+	owed, err := l.transact(ctx, func(t *tx) error {
+		var stopped bool
+		t.queue(laneStoppedQuery, lane).Query(eachRow(func(row pgx.Rows) error { return row.Scan(&stopped) }))
+		// Only a step that runs alone can be found to have spent its attempts on crashes, which finishes its task.
+		c, err := l.lock(ctx, t, bell.TaskID, lockScope(alone))
+		if err != nil {
+			return err
+		}
+		s := c.step(bell.StepID)
+		switch {
+		case s == nil || s.turn != bell.Turn || s.state != stepOpen || s.tier != nil || s.lane != lane:
+			return errUnchanged
+		case s.leasedAt(c.now):
+			answer = Busy
+			return errUnchanged
+		case s.token != nil:
+			c.expire(s)
+		}
+		if stopped {
+			if stopped, err = c.holdIfStopped(ctx, s); err != nil {
+				return err
+			}
+		}
+		switch {
+		case stopped:
+		case s.suspect && !alone:
+			answer = NeedsSolitude
+		case s.suspect && s.attempts > len(l.delays):
+			err = c.finish(ctx, ending{status: task.Failed, entry: about(s, "", errKillsItsProcess, nil)})
+		default:
+			answer, claim = Granted, c.grant(s, bell)
+		}
+		c.save()
+		return err
+	})
+	if errors.Is(err, errUnchanged) || errors.Is(err, ErrNotFound) {
+		err = nil
+	}
+	return answer, claim, owed, err
+}
+
+var errKillsItsProcess = task.Errorf(task.Crashed,
+	"the function died each time that it ran this document alone: check its memory limit and its log, then replay")
+
+func (c *change) grant(s *stepRow, bell Doorbell) *Claim {
+	// A claim that a database crash forgets is simply lost to its holder.
+	c.skipDiskWait()
+	token := uuid.New()
+	s.token, s.leaseUntil = new([16]byte(token)), new(c.now.Add(c.ledger.lease))
+	c.saveClaim(s)
+	claim := &Claim{
+		Doorbell: bell, Token: token, Request: c.task.request, Folder: c.task.folder, Trace: c.task.trace,
+		Lane: s.lane, Run: s.run, Part: s.part, Attempt: s.attempts + 1, Pin: c.task.pin, Waited: max(c.now.Sub(s.dueAt), 0),
+		Next: work.Next{Lane: task.Type(s.lane), State: s.checkpoint, Source: s.source, NoSource: s.noSource},
+	}
+	if s.notifies() {
+		return claim
+	}
+	claim.Request.Options.Password, claim.Unreadable = c.ledger.sealer.open(c.id, c.task.password)
+	if c.task.startedAt == nil {
+		c.task.startedAt = &c.now
+	}
+	c.record(about(s, "started", nil, nil))
+	return claim
+}
+
+// expire clears a lease that ran out. The crash costs an attempt only if the step ran alone, so a document that
+// kills its process ends in the dead-letter topic and its neighbours do not. A database restart is nobody's crash.
+func (c *change) expire(s *stepRow) {
+	if !s.notifies() {
+		lost := task.Errorf(task.Crashed, "the function that held this step died or froze; the step runs again, alone in its process")
+		c.record(about(s, "interrupted", lost, nil))
+		if renewedAt := s.leaseUntil.Add(-c.ledger.lease); s.suspect && renewedAt.After(c.bootedAt) {
+			s.attempts++
+			c.task.retries++
+			c.task.setError(lost)
+		}
+		s.suspect = true
+		c.markLitter()
+	}
+	s.token, s.leaseUntil = nil, nil
+	c.saveClaim(s)
+}
+
+// Renew extends a live lease, and notes the pages that its slice has finished.
+func (l *Ledger) Renew(ctx context.Context, claim *Claim, report work.Report) error {
+	if report.Total > 0 {
+		// Progress is only shown, so it never waits for a lock.
+		_, err := l.pool.Exec(ctx, `
+			UPDATE tasks SET pages_total = $3 WHERE id IN (
+				SELECT id FROM tasks WHERE id = $1 AND run = $2 AND pages_total <> $3 AND finished_at IS NULL FOR UPDATE SKIP LOCKED)`,
+			claim.TaskID, claim.Run, report.Total)
+		if err != nil {
+			return err
+		}
+	}
+	tag, err := l.pool.Exec(ctx, `
+		UPDATE steps SET lease_until = clock_timestamp() + $3, pages_done = $4
+		WHERE id = $1 AND token = $2 AND lease_until > clock_timestamp()`,
+		[16]byte(claim.StepID), [16]byte(claim.Token), l.lease, report.Done)
+	if err == nil && tag.RowsAffected() == 0 {
+		return ErrClaimLost
+	}
+	return err
+}
+
+// KeptFile finds a file that an earlier step of the run kept.
+func (l *Ledger) KeptFile(ctx context.Context, claim *Claim, name string) (task.Output, error) {
+	file := task.Output{Name: name}
+	err := l.pool.QueryRow(ctx, "SELECT bucket, key, size FROM pieces WHERE task_id = $1 AND NOT output AND name = $2", claim.TaskID, name).
+		Scan(&file.Bucket, &file.Key, &file.Size)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = task.Errorf(task.Internal, "no earlier step kept the file %s: replay the task", name)
+	}
+	return file, err
+}

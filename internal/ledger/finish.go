@@ -1,0 +1,120 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/docmill/docmill/internal/work"
+	"github.com/docmill/docmill/task"
+)
+
+// ending says how a run ends.
+type ending struct {
+	status task.Status
+	// entry holds the cause of a failure.
+	entry task.HistoryEntry
+	// outputs are those of a run of one step; a longer run's are among its pieces.
+	outputs  []task.Output
+	littered bool
+}
+
+// finish is the only way out of a run, so a run has one outcome. It needs the document's lock and an unfinished run.
+func (c *change) finish(ctx context.Context, end ending) error {
+	for _, s := range slices.Clone(c.steps) {
+		if !s.notifies() {
+			end.littered = end.littered || s.token != nil && end.status == task.Cancelled
+			c.removeStep(s)
+		}
+	}
+	if end.littered || c.task.stepwise {
+		c.markLitter()
+	}
+	if c.task.stepwise {
+		c.queue("DELETE FROM pieces WHERE task_id = $1 RETURNING output, name, bucket, key, size", c.id).
+			Query(eachRow(func(row pgx.Rows) error {
+				var isOutput bool
+				var file task.Output
+				err := row.Scan(&isOutput, &file.Name, &file.Bucket, &file.Key, &file.Size)
+				if isOutput && end.status == task.Succeeded {
+					end.outputs = append(end.outputs, file)
+				}
+				return err
+			}))
+	}
+	var original []byte
+	if end.status == task.Failed {
+		c.queue("SELECT original FROM tasks WHERE id = $1", c.id).QueryRow(func(row pgx.Row) error { return row.Scan(&original) })
+	}
+	var next string
+	var nextStatus task.Status
+	c.queue("SELECT id, status FROM tasks WHERE doc_id = $1 AND finished_at IS NULL AND id <> $2 ORDER BY seq LIMIT 1", c.task.request.DocID, c.id).
+		Query(eachRow(func(row pgx.Rows) error { return row.Scan(&next, &nextStatus) }))
+	if err := c.flush(ctx); err != nil {
+		return err
+	}
+
+	c.conclude(end)
+	outcome := c.outcome(end.outputs)
+	c.ledger.post(c.tx, Notice{Outcome: &outcome})
+	if c.task.callback != nil {
+		c.addCallback(outcome)
+	}
+	if end.status == task.Failed {
+		cause := task.Error{Code: end.entry.Code, Message: *c.task.errorDetail}
+		c.ledger.post(c.tx, Notice{DeadLetter: &DeadLetter{TaskID: c.id, Run: c.task.run, Error: cause, Body: original, Origin: c.task.origin}})
+	}
+	if nextStatus == task.Waiting {
+		return c.wake(ctx, next)
+	}
+	return nil
+}
+
+func (c *change) conclude(end ending) {
+	row := &c.task
+	row.status, row.finishedAt, row.outcomeID, row.stepwise = end.status, &c.now, new([16]byte(uuid.New())), false
+	row.setError(nil)
+	slices.SortStableFunc(row.warnings, func(a, b task.Warning) int { return cmp.Compare(a.Page, b.Page) })
+	if end.status == task.Failed {
+		row.setError(&task.Error{Code: end.entry.Code, Message: end.entry.Message})
+	} else {
+		row.password = nil // only a failed task keeps it, for its replay
+	}
+	if end.status == task.Succeeded {
+		row.progress.Done = row.progress.Total
+		work.SortOutputs(end.outputs)
+		row.newOutputs = end.outputs
+	}
+	if row.request.CallbackURL != "" {
+		row.callback = &task.Callback{Status: task.CallbackPending}
+	}
+	end.entry.Event = string(end.status)
+	c.record(end.entry)
+}
+
+func (c *change) outcome(outputs []task.Output) Outcome {
+	return Outcome{
+		ID: *c.task.outcomeID, TaskID: c.id, DocID: c.task.request.DocID, Status: c.task.status, At: c.task.finishedAt.UTC(),
+		Trace: c.task.trace, Task: encode(c.task.view(outputs, len(outputs)).Brief()),
+	}
+}
+
+// addCallback freezes the outcome in a step, which outlives a replay.
+func (c *change) addCallback(outcome Outcome) {
+	c.addStep(NotifyLane, work.Next{State: encode(outcome)}, 0, stepOpen)
+}
+
+// wake starts a task that has become the earliest unfinished one of its document.
+func (c *change) wake(ctx context.Context, taskID string) error {
+	waiter, err := c.ledger.lock(ctx, c.tx, taskID, taskOnly)
+	if err != nil {
+		return err
+	}
+	waiter.task.status = task.Queued
+	waiter.addFirstStep()
+	waiter.save()
+	return nil
+}
