@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/docmill/docmill/task"
@@ -51,6 +52,9 @@ func (w Work) Timeout(t task.Type) time.Duration {
 		task.Text: w.TimeoutText, task.OCR: w.TimeoutOCR, task.PDF: w.TimeoutPDF, task.Images: w.TimeoutImages,
 	}[t]
 }
+
+// TimeoutSetting names the variable behind [Work.Timeout].
+func TimeoutSetting(t task.Type) string { return "DOCMILL_TIMEOUT_" + strings.ToUpper(string(t)) }
 
 // RequestBudget is the longest that a function with this slice timeout holds a request: it may wait one slice for
 // its turn, then download, process and upload.

@@ -26,12 +26,16 @@ func (l *Ledger) SetPaused(ctx context.Context, lane string, paused bool) error 
 	return err
 }
 
-// BeginOutage holds a lane until [Ledger.EndOutage].
-func (l *Ledger) BeginOutage(ctx context.Context, lane, reason string) error {
-	_, err := l.pool.Exec(ctx, `
-		INSERT INTO lanes AS l (lane, outage) VALUES ($1, $2)
-		ON CONFLICT (lane) DO UPDATE SET outage = $2, since = now() WHERE l.outage IS NULL`, lane, storable(reason))
-	return err
+// HoldForOutage parks a step at no cost in attempts, and with it the whole lane, until [Ledger.EndOutage].
+func (l *Ledger) HoldForOutage(ctx context.Context, claim *Claim, slice Slice, reason string) (Owed, error) {
+	return l.settle(ctx, claim, func(c *change, s *stepRow) error {
+		c.abandon(slice)
+		c.queue(`
+			INSERT INTO lanes AS l (lane, outage) VALUES ($1, $2)
+			ON CONFLICT (lane) DO UPDATE SET outage = $2, since = now() WHERE l.outage IS NULL`, s.lane, storable(reason))
+		_, err := c.holdIfStopped(ctx, s)
+		return err
+	})
 }
 
 // EndOutage lets every lane go on that an operator has not paused.

@@ -1,0 +1,86 @@
+// Package cleanup removes objects to which the ledger no longer refers. It deletes only inside tasks' own folders,
+// so never an object that a user stored.
+package cleanup
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/docmill/docmill/internal/ledger"
+	"github.com/docmill/docmill/internal/store"
+)
+
+const (
+	batchSize     = 200
+	foldersAtOnce = 4
+)
+
+// Cleaner is safe for concurrent use.
+type Cleaner struct {
+	ledger *ledger.Ledger
+	store  *store.Store
+}
+
+// New makes a cleaner.
+func New(book *ledger.Ledger, objects *store.Store) *Cleaner {
+	return &Cleaner{ledger: book, store: objects}
+}
+
+// Collect deletes a folder's unreferenced objects. If it fails, [Cleaner.CollectDue] comes back to the folder.
+func (c *Cleaner) Collect(ctx context.Context, litter ledger.Litter) error {
+	var keys []string
+	for entry, err := range c.store.List(ctx, c.store.Bucket(), ledger.FolderPrefix(litter.Folder)) {
+		if err != nil {
+			return err
+		}
+		keys = append(keys, entry.Key)
+	}
+	if len(keys) == 0 {
+		return nil
+	}
+	garbage, err := c.ledger.Unreferenced(ctx, litter, keys)
+	if err != nil {
+		return err
+	}
+	return c.store.Delete(ctx, garbage...)
+}
+
+// CollectDue collects one batch of the folders whose grace is over, and reports whether more may be waiting.
+func (c *Cleaner) CollectDue(ctx context.Context) (more bool, err error) {
+	due, err := c.ledger.DueLitter(ctx, batchSize)
+	if err != nil {
+		return false, err
+	}
+	return len(due) == batchSize, each(ctx, due, func(ctx context.Context, litter ledger.Litter) error {
+		if err := c.Collect(ctx, litter); err != nil {
+			return err
+		}
+		return c.ledger.Collected(ctx, litter)
+	})
+}
+
+// Purge erases the tasks that finished more than age ago, with their objects, and rejects of that age.
+// It returns the number of tasks, also with an error.
+func (c *Cleaner) Purge(ctx context.Context, age time.Duration) (purged int, err error) {
+	for {
+		tasks, rejects, err := c.ledger.Purge(ctx, age, batchSize)
+		if err != nil || len(tasks)+rejects == 0 {
+			return purged, err
+		}
+		purged += len(tasks)
+		if err := each(ctx, tasks, c.Collect); err != nil {
+			return purged, err
+		}
+	}
+}
+
+func each(ctx context.Context, folders []ledger.Litter, do func(context.Context, ledger.Litter) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(foldersAtOnce)
+	for _, litter := range folders {
+		group.Go(func() error { return do(ctx, litter) })
+	}
+	return group.Wait()
+}

@@ -1,0 +1,92 @@
+// Package coordinator is docmill's always-on part. It records what arrives on Kafka, forwards the delay topics when
+// they are due, and sweeps. Any number of replicas may run.
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/docmill/docmill/internal/admission"
+	"github.com/docmill/docmill/internal/cleanup"
+	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/courier"
+	"github.com/docmill/docmill/internal/kafka"
+	"github.com/docmill/docmill/internal/ledger"
+	"github.com/docmill/docmill/internal/store"
+)
+
+// The coordinator's consumer groups, before kafka.Topics.Group.
+const (
+	IntakeGroup = "intake"
+	DelayGroup  = "delay"
+)
+
+// Parts is what a coordinator is made of.
+type Parts struct {
+	Settings config.Settings
+	Ledger   *ledger.Ledger
+	Store    *store.Store
+	Courier  *courier.Courier
+	Admin    *kafka.Admin
+	Log      *slog.Logger
+}
+
+// Coordinator is one replica.
+type Coordinator struct {
+	Parts
+	topics    kafka.Topics
+	desk      *admission.Desk
+	cleaner   *cleanup.Cleaner
+	consumers map[string]*kafka.Consumer
+}
+
+// New makes a coordinator, and starts nothing.
+func New(parts Parts) (*Coordinator, error) {
+	c := &Coordinator{
+		Parts: parts, topics: kafka.NewTopics(parts.Settings.Kafka.Prefix), desk: admission.New(parts.Settings),
+		cleaner: cleanup.New(parts.Ledger, parts.Store), consumers: map[string]*kafka.Consumer{},
+	}
+	for group, options := range map[string]kafka.ConsumerOptions{
+		IntakeGroup: {Topics: c.intakeTopics(), Handle: c.ingest},
+		DelayGroup:  {Topics: c.topics.Delays(), Handle: c.relay, Quarantine: c.quarantine},
+	} {
+		options.Group = c.topics.Group(group)
+		consumer, err := kafka.NewConsumer(parts.Settings.Kafka, options, parts.Log)
+		if err != nil {
+			return nil, err
+		}
+		c.consumers[group] = consumer
+	}
+	return c, nil
+}
+
+func (c *Coordinator) intakeTopics() []string { return []string{c.topics.Intake(), c.topics.Events()} }
+
+// Run works until ctx ends, and returns once the consumers have drained, committed and left their groups.
+func (c *Coordinator) Run(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, consumer := range c.consumers {
+		group.Go(func() error { return consumer.Run(ctx) })
+	}
+	for _, s := range c.sweeps() {
+		group.Go(func() error {
+			s.repeat(ctx, c.Log)
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// Healthy fails when a consumer has failed or stalled.
+func (c *Coordinator) Healthy() (err error) {
+	for _, consumer := range c.consumers {
+		err = errors.Join(err, consumer.Healthy())
+	}
+	return err
+}
+
+// Consumers returns the consumers by group, for their statistics.
+func (c *Coordinator) Consumers() map[string]*kafka.Consumer { return c.consumers }

@@ -1,0 +1,148 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path"
+	"syscall"
+	"time"
+
+	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/ledger"
+	"github.com/docmill/docmill/internal/store"
+	"github.com/docmill/docmill/internal/telemetry"
+	"github.com/docmill/docmill/internal/work"
+	"github.com/docmill/docmill/task"
+)
+
+// Documents is the [Stepper] of a processing type: download, verify, process, write.
+type Documents struct {
+	Type     task.Type
+	Function work.Function
+	// Settings.Work.TempDir is this process's own folder.
+	Settings config.Settings
+	Ledger   *ledger.Ledger
+	Store    *store.Store
+}
+
+// Budget implements [Stepper].
+func (d *Documents) Budget() time.Duration {
+	return d.Settings.Work.Timeout(d.Type) + 2*d.Settings.Work.TimeoutTransfer
+}
+
+// Step implements [Stepper]. This is the one place where a function's result is turned into what follows.
+func (d *Documents) Step(ctx context.Context, hold *Hold) Settlement {
+	a := &attempt{Documents: d, hold: hold}
+	a.slice.Timings.QueueMs = milliseconds(hold.Waited)
+	outcome, err := a.run(ctx)
+	settlement := Settlement{Wrote: a.slice.Wrote}
+	switch {
+	case err == nil:
+		settlement.Result = map[work.Kind]string{work.KindDone: "part done", work.KindContinue: "task continues", work.KindSplit: "task split"}[outcome.Kind]
+		settlement.Commit = func(ctx context.Context) (ledger.Owed, error) {
+			owed, err := d.Ledger.Advance(ctx, hold.Claim, a.slice, outcome)
+			if ledger.IsDataError(err) {
+				return d.Ledger.Fail(ctx, hold.Claim, ledger.Slice{Wrote: true}, task.AsError(err))
+			}
+			return owed, err
+		}
+	case ctx.Err() != nil || a.ledgerFailed.Load():
+		settlement.Result, settlement.HandedBack = "step handed back", true
+		settlement.Commit = func(ctx context.Context) (ledger.Owed, error) {
+			return ledger.Owed{}, d.Ledger.Release(ctx, hold.Claim, a.slice)
+		}
+	default:
+		settlement.Result, settlement.Cause = "attempt failed", classify(err)
+		settlement.Commit = func(ctx context.Context) (ledger.Owed, error) {
+			return d.Ledger.Fail(ctx, hold.Claim, a.slice, settlement.Cause)
+		}
+		if outage := d.outage(hold.Held, settlement.Cause); outage != nil {
+			settlement.Result = "the store is down; the lane is held until it answers"
+			settlement.Commit = func(ctx context.Context) (ledger.Owed, error) {
+				return d.Ledger.HoldForOutage(ctx, hold.Claim, a.slice, task.AsError(outage).Message)
+			}
+		}
+	}
+	return settlement
+}
+
+// outage tells a fault of the whole store, which is not the document's, from a fault of one object.
+func (d *Documents) outage(ctx context.Context, cause *task.Error) error {
+	if cause.Code != task.StorageUnavailable && cause.Code != task.StorageDenied {
+		return nil
+	}
+	return d.Store.Probe(ctx)
+}
+
+func classify(err error) *task.Error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return task.Errorf(task.DiskFull, "the temporary disk is full: give DOCMILL_TMPDIR more room, or lower DOCMILL_CONCURRENCY")
+	}
+	return task.AsError(err)
+}
+
+func (a *attempt) run(ctx context.Context) (outcome work.Outcome, err error) {
+	if a.hold.Unreadable != nil {
+		return outcome, a.hold.Unreadable
+	}
+	if a.dir, err = os.MkdirTemp(a.Settings.Work.TempDir, "job"); err != nil {
+		return outcome, err
+	}
+	defer func() { _ = os.RemoveAll(a.dir) }()
+
+	request := a.hold.Request
+	job := &work.Job{Files: a, Type: request.Type, Options: request.Options, Name: path.Base(request.Key), Dir: a.dir, State: a.hold.Next.State}
+	a.hold.job.Store(job)
+	err = stage(ctx, "download", &a.slice.Timings.DownloadMs, func(ctx context.Context) (err error) {
+		job.Source, err = a.download(ctx)
+		return err
+	})
+	if err != nil {
+		return outcome, err
+	}
+
+	abortUploads := a.beginUploads()
+	defer abortUploads()
+	err = stage(ctx, "process", &a.slice.Timings.ProcessMs, func(ctx context.Context) (err error) {
+		outcome, err = a.process(ctx, job)
+		return err
+	})
+	a.slice.Report = job.Report()
+	if err != nil {
+		abortUploads()
+	}
+	stored := stage(ctx, "write", &a.slice.Timings.WriteMs, func(context.Context) error { return a.awaitUploads() })
+	// A failed upload stops the function, whose own error then says only that.
+	if stored != nil {
+		return outcome, stored
+	}
+	return outcome, err
+}
+
+func (a *attempt) process(ctx context.Context, job *work.Job) (work.Outcome, error) {
+	timeout := a.Settings.Work.Timeout(a.Type)
+	ctx, stop := endingWith(ctx, a.uploading)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	job.WrapUpAt = time.Now().Add(timeout * 2 / 3)
+	outcome, err := a.Function.Process(ctx, job)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) && task.CodeOf(err).Transient() && task.CodeOf(err) != task.StorageUnavailable {
+		err = task.Errorf(task.Timeout, "the %s engine did not finish the document, or one page of it, within %s: check the file, or raise %s",
+			a.Type, timeout, config.TimeoutSetting(a.Type))
+	}
+	return outcome, err
+}
+
+// stage times and traces one stage of an attempt.
+func stage(ctx context.Context, name string, spent *float64, do func(context.Context) error) error {
+	start := time.Now()
+	ctx, span := telemetry.StartSpan(ctx, "", name)
+	err := do(ctx)
+	telemetry.EndSpan(span, err)
+	*spent = milliseconds(time.Since(start))
+	return err
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

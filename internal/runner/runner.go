@@ -1,0 +1,228 @@
+// Package runner is the HTTP side of every function: it takes a step's event, claims the step, has it done, and
+// settles it in the ledger.
+//
+// It answers 204, with no body, only once the ledger says what happens next. A step under someone's live lease gets
+// 409; no ledger, or a commit whose result is unknown, gets 503. Both make Knative deliver the event again (K9).
+package runner
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	cehttp "github.com/cloudevents/sdk-go/v2/protocol/http"
+	"go.opentelemetry.io/otel/attribute"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/courier"
+	"github.com/docmill/docmill/internal/ledger"
+	"github.com/docmill/docmill/internal/telemetry"
+	"github.com/docmill/docmill/internal/wire"
+	"github.com/docmill/docmill/task"
+)
+
+const maxEventBytes = 64 << 10
+
+// Stepper does the work of one lane.
+type Stepper interface {
+	// Step does a claimed step, and says how to settle it. ctx ends when the step should be handed back.
+	Step(ctx context.Context, hold *Hold) Settlement
+	// Budget is the longest that Step may take.
+	Budget() time.Duration
+}
+
+// Settlement is how a step ended.
+type Settlement struct {
+	// Commit writes it to the ledger. It is called again while the ledger is away.
+	Commit func(context.Context) (ledger.Owed, error)
+	// Result is a word for the log, and Cause the failure behind it, if any.
+	Result string
+	Cause  *task.Error
+	// HandedBack means that the event is still needed.
+	HandedBack bool
+	// Wrote means that objects may have been stored under the claim.
+	Wrote bool
+}
+
+// Parts is what a runner is made of.
+type Parts struct {
+	Lane    string
+	Stepper Stepper
+	Work    config.Work
+	Ledger  *ledger.Ledger
+	Courier *courier.Courier
+	Log     *slog.Logger
+}
+
+// Runner is an [http.Handler] for one lane's events.
+type Runner struct {
+	Parts
+	slots *semaphore.Weighted
+	// closing ends when no more steps are taken, and closed when running ones must be handed back.
+	closing, closed context.Context
+	overdue         atomic.Int32
+}
+
+// New makes a runner. When ctx ends it takes no new step, and hands back those still running after the shutdown grace.
+func New(ctx context.Context, parts Parts) *Runner {
+	closed, handBack := context.WithCancel(context.WithoutCancel(ctx))
+	context.AfterFunc(ctx, func() { time.AfterFunc(parts.Work.ShutdownGrace, handBack) })
+	return &Runner{Parts: parts, slots: semaphore.NewWeighted(int64(parts.Work.Concurrency)), closing: ctx, closed: closed}
+}
+
+// Healthy fails while a step ignores its deadline, which only a restart cures.
+func (r *Runner) Healthy() error {
+	if r.overdue.Load() > 0 {
+		return errors.New("a step has run past all its timeouts")
+	}
+	return nil
+}
+
+func (r *Runner) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	request.Body = http.MaxBytesReader(w, request.Body, maxEventBytes)
+	e, err := cehttp.NewEventFromHTTPRequest(request)
+	var bell ledger.Doorbell
+	if err == nil {
+		bell, err = wire.Doorbell(*e)
+	}
+	if err != nil {
+		r.Log.Warn("refused an event that is not a step", "error", err)
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	log := r.Log.With("taskId", bell.TaskID,
+		"partition", wire.Extension(*e, "knativekafkapartition"), "offset", wire.Extension(*e, "knativekafkaoffset"))
+	w.WriteHeader(r.answer(request.Context(), bell, false, log))
+}
+
+// answer takes its place before it claims, so a step that queues holds no lease. One that was running when a process
+// died takes every place: if the process dies again, this document was the cause.
+func (r *Runner) answer(ctx context.Context, bell ledger.Doorbell, alone bool, log *slog.Logger) int {
+	places := int64(1)
+	if alone {
+		places = int64(r.Work.Concurrency)
+	}
+	queueing, stop := endingWith(ctx, r.closing)
+	err := r.slots.Acquire(queueing, places)
+	stop()
+	if err != nil {
+		return http.StatusServiceUnavailable
+	}
+	status := r.claimAndRun(ctx, bell, alone, log)
+	r.slots.Release(places)
+	if status == askAgainAlone {
+		return r.answer(ctx, bell, true, log)
+	}
+	return status
+}
+
+const askAgainAlone = 0
+
+func (r *Runner) claimAndRun(ctx context.Context, bell ledger.Doorbell, alone bool, log *slog.Logger) int {
+	if r.closing.Err() != nil {
+		return http.StatusServiceUnavailable
+	}
+	asked := time.Now()
+	// A caller that hangs up must not leave a claim that nobody knows of.
+	claiming, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.Work.Lease*2/3)
+	answer, claim, owed, err := r.Ledger.Claim(claiming, bell, r.Lane, alone)
+	cancel()
+	if err != nil {
+		log.Warn("the ledger did not answer a claim", "error", err)
+		return http.StatusServiceUnavailable
+	}
+	r.Courier.Send(ctx, owed)
+	switch answer {
+	case ledger.Granted:
+		return r.run(ctx, claim, asked, log.With("type", claim.Request.Type, "run", claim.Run, "attempt", claim.Attempt))
+	case ledger.Busy:
+		return http.StatusConflict
+	case ledger.NeedsSolitude:
+		return askAgainAlone
+	default:
+		log.Debug("the event is no longer needed")
+		return http.StatusNoContent
+	}
+}
+
+func (r *Runner) run(ctx context.Context, claim *ledger.Claim, asked time.Time, log *slog.Logger) int {
+	ctx, span := telemetry.StartSpan(ctx, claim.Trace, "step "+r.Lane,
+		attribute.String("docmill.task.id", claim.TaskID), attribute.Int("docmill.attempt", claim.Attempt))
+	hold := r.hold(ctx, claim, asked)
+	defer hold.end()
+
+	working, stop := endingWith(ctx, hold.Held, r.closed)
+	settlement := r.Stepper.Step(working, hold)
+	stop()
+
+	owed, err := commit(hold.Held, settlement)
+	if err != nil {
+		telemetry.EndSpan(span, err)
+		return r.unsettled(ctx, claim, settlement, err, log)
+	}
+	r.Courier.Send(ctx, owed)
+	result, level := settlement.Result, slog.LevelInfo
+	for _, notice := range owed.Notices {
+		if notice.Outcome != nil {
+			result = "task " + string(notice.Outcome.Status)
+		}
+	}
+	if cause := settlement.Cause; cause != nil {
+		log, level, err = log.With("code", cause.Code, "error", cause.Message), slog.LevelWarn, cause
+	}
+	log.Log(ctx, level, result, "ms", time.Since(asked).Milliseconds())
+	telemetry.EndSpan(span, err)
+	if settlement.HandedBack {
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusNoContent
+}
+
+// commit keeps trying for as long as the lease may be live, so a short outage of the ledger wastes no work.
+func commit(held context.Context, settlement Settlement) (ledger.Owed, error) {
+	for {
+		owed, err := settlement.Commit(held)
+		if err == nil || errors.Is(err, ledger.ErrClaimLost) {
+			return owed, err
+		}
+		select {
+		case <-held.Done():
+			return owed, errors.Join(err, context.Cause(held))
+		case <-time.After(250 * time.Millisecond):
+		}
+	}
+}
+
+// unsettled deletes nothing, because a commit may have gone through unseen. The collector asks the ledger later.
+func (r *Runner) unsettled(ctx context.Context, claim *ledger.Claim, settlement Settlement, cause error, log *slog.Logger) int {
+	if settlement.Wrote {
+		marking, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		_ = r.Ledger.MarkLitter(marking, claim) // clearing the lease marks it too; this covers writes made after that
+	}
+	if errors.Is(cause, ledger.ErrClaimLost) {
+		log.Info("the step was cancelled or taken over; its work is dropped")
+		return http.StatusConflict
+	}
+	log.Warn("the step could not be settled, and will run again", "error", cause)
+	return http.StatusServiceUnavailable
+}
+
+// endingWith returns a context that also ends when any of the others does.
+func endingWith(ctx context.Context, others ...context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	stops := make([]func() bool, len(others))
+	for i, other := range others {
+		stops[i] = context.AfterFunc(other, cancel)
+	}
+	return ctx, func() {
+		for _, stop := range stops {
+			stop()
+		}
+		cancel()
+	}
+}

@@ -1,0 +1,178 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/docmill/docmill/internal/ledger"
+	"github.com/docmill/docmill/internal/store"
+	"github.com/docmill/docmill/task"
+)
+
+// uploadsAtOnce also bounds the files that wait on disk: a function that runs ahead of the store is made to wait.
+const uploadsAtOnce = 8
+
+// attempt is one slice of one step. It is the job's work.Files.
+type attempt struct {
+	*Documents
+	hold *Hold
+	dir  string
+
+	uploads     *errgroup.Group
+	uploading   context.Context
+	stopUploads context.CancelCauseFunc
+	// ledgerFailed means that the attempt ended for want of the ledger, which is not the document's fault.
+	ledgerFailed atomic.Bool
+
+	mu    sync.Mutex
+	slice ledger.Slice
+}
+
+var errAborted = errors.New("the uploads are no longer wanted")
+
+func (a *attempt) errSlowTransfer() error {
+	return task.Errorf(task.StorageUnavailable, "a transfer did not finish within %s: check the store, or raise DOCMILL_TIMEOUT_TRANSFER",
+		a.Settings.Work.TimeoutTransfer)
+}
+
+// download brings the step's document to disk, and returns its path.
+func (a *attempt) download(ctx context.Context) (file string, err error) {
+	limited, cancel := context.WithTimeout(ctx, a.Settings.Work.TimeoutTransfer)
+	defer cancel()
+	switch next := a.hold.Next; {
+	case next.NoSource:
+		return "", nil
+	case next.Source != "":
+		file, err = a.Fetch(limited, next.Source)
+	default:
+		file = filepath.Join(a.dir, "source")
+		err = a.downloadSource(limited, file)
+	}
+	if err != nil && limited.Err() != nil {
+		err = a.errSlowTransfer()
+	}
+	return file, err
+}
+
+// downloadSource reads the user's object under the run's pin, so that every step sees the same bytes.
+// The first read checks the object against the request, and makes the pin.
+func (a *attempt) downloadSource(ctx context.Context, file string) error {
+	request := a.hold.Request
+	object := store.Object{Bucket: request.Bucket, Key: request.Key, VersionID: request.VersionID}
+	if pin := a.hold.Pin; pin != nil {
+		object.VersionID, object.ETag = pin.VersionID, pin.ETag
+	}
+	info, err := a.Store.Download(ctx, object, file, func(size int64) error {
+		if request.Size != 0 && size != request.Size {
+			return task.Errorf(task.SourceChanged, "%s has %d bytes, and the request says %d: submit a new task for the object as it is now", object, size, request.Size)
+		}
+		return a.Settings.Limits.CheckSource(size)
+	})
+	if err != nil || a.hold.Pin != nil {
+		return err
+	}
+	if request.SHA256 != "" {
+		sum, err := fileSHA256(file)
+		if err != nil {
+			return err
+		}
+		if sum != request.SHA256 {
+			return task.Errorf(task.SourceChanged, "%s does not have the request's sha256: submit a new task for the object as it is now", object)
+		}
+	}
+	a.slice.Pin = &ledger.Pin{VersionID: info.VersionID, ETag: info.ETag}
+	return nil
+}
+
+func fileSHA256(name string) (string, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// Fetch implements work.Files.
+func (a *attempt) Fetch(ctx context.Context, name string) (string, error) {
+	kept, err := a.Ledger.KeptFile(ctx, a.hold.Claim, name)
+	if err != nil {
+		if _, known := errors.AsType[*task.Error](err); !known && ctx.Err() == nil {
+			a.ledgerFailed.Store(true)
+		}
+		return "", err
+	}
+	file := filepath.Join(a.dir, "kept-"+name)
+	_, err = a.Store.Download(ctx, store.Object{Bucket: kept.Bucket, Key: kept.Key}, file, nil)
+	return file, err
+}
+
+// Output implements work.Files.
+func (a *attempt) Output(name, file string) { a.upload(&a.slice.Outputs, name, name, file) }
+
+// Keep implements work.Files.
+func (a *attempt) Keep(name, file string) { a.upload(&a.slice.Kept, name, "kept-"+name, file) }
+
+// beginUploads ties uploads to the claim and not to the request, so that pages finished before a hand-back are saved.
+func (a *attempt) beginUploads() (abort func()) {
+	var ctx context.Context
+	ctx, a.stopUploads = context.WithCancelCause(a.hold.Held)
+	a.uploads, a.uploading = errgroup.WithContext(ctx)
+	a.uploads.SetLimit(uploadsAtOnce)
+	return func() { a.stopUploads(errAborted) }
+}
+
+func (a *attempt) upload(into *[]task.Output, name, keyName, file string) {
+	a.mu.Lock()
+	a.slice.Wrote = true
+	a.mu.Unlock()
+	a.uploads.Go(func() error {
+		defer func() { _ = os.Remove(file) }()
+		key := a.hold.Key(keyName)
+		size, err := a.Store.PutFile(a.uploading, key, file, ContentType(name))
+		if err != nil {
+			if cause := context.Cause(a.uploading); cause != nil {
+				return cause
+			}
+			return err
+		}
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		*into = append(*into, task.Output{Name: name, Bucket: a.Store.Bucket(), Key: key, Size: size})
+		return nil
+	})
+}
+
+// awaitUploads returns the first upload's failure, unless the uploads were aborted before any failed.
+func (a *attempt) awaitUploads() error {
+	slow := time.AfterFunc(a.Settings.Work.TimeoutTransfer, func() { a.stopUploads(a.errSlowTransfer()) })
+	defer slow.Stop()
+	if err := a.uploads.Wait(); !errors.Is(err, errAborted) {
+		return err
+	}
+	return nil
+}
+
+// ContentType is the media type of an output, by its name.
+func ContentType(name string) string {
+	return cmp.Or(contentTypes[path.Ext(name)], "application/octet-stream")
+}
+
+var contentTypes = map[string]string{
+	".txt": "text/plain; charset=utf-8", ".md": "text/markdown; charset=utf-8", ".json": "application/json",
+	".pdf": "application/pdf", ".png": "image/png", ".jpg": "image/jpeg",
+}
