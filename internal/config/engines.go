@@ -13,6 +13,8 @@ type Engines struct {
 	Languages []string `envconfig:"DOCMILL_LANGUAGES"`
 	// FontDir holds fonts to use beside the system's.
 	FontDir string `envconfig:"DOCMILL_FONT_DIR"`
+	// OfficeDir is where LibreOffice is installed, if not in a usual place.
+	OfficeDir string `envconfig:"DOCMILL_OFFICE_DIR"`
 	// CacheDir keeps compiled engine code between starts; empty means the user's cache folder.
 	CacheDir     string       `envconfig:"DOCMILL_CACHE_DIR"`
 	WorkerMemory limits.Bytes `envconfig:"DOCMILL_WORKER_MEMORY"`

@@ -1,0 +1,58 @@
+// Package pdf converts documents to PDF. It holds the only LibreOffice, so it also converts for the other types:
+// to a PDF for images, and to OpenDocument for text.
+package pdf
+
+import (
+	"context"
+
+	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/engine/office"
+	"github.com/docmill/docmill/internal/engine/worker"
+	"github.com/docmill/docmill/internal/limits"
+	"github.com/docmill/docmill/internal/work"
+	"github.com/docmill/docmill/task"
+)
+
+const outputName = "document.pdf"
+
+type function struct {
+	*worker.Pool
+	limits limits.Limits
+}
+
+// New makes the function. LibreOffice starts with the first file that needs it.
+func New(settings config.Settings) (work.Function, error) {
+	pool := worker.NewPool(office.Equip(worker.Options{
+		Name: string(task.PDF), Size: settings.Work.Concurrency, Engines: settings.Engines, TempDir: settings.Work.TempDir,
+	}))
+	return &function{pool, settings.Limits}, nil
+}
+
+func (f *function) Process(ctx context.Context, job *work.Job) (work.Outcome, error) {
+	order := request{Source: job.Source, Dir: job.Dir, Options: job.Options, Limits: f.limits, ForText: job.Type == task.Text}
+	if job.Type != task.PDF {
+		// The function that asked chooses the pages, by their numbers in the whole document.
+		order.Options.Pages, order.Options.PDFA = "", false
+	}
+	w, err := f.Acquire(ctx)
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	defer w.Release()
+	made, err := convertOp.Call(ctx, w, order)
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	job.Describe(made.Document)
+	job.Warn(made.Warnings...)
+	if job.Type != task.PDF {
+		job.Keep(work.ConvertedFile, made.Path)
+		next := work.Step(job.Type, work.Handover{Converted: true})
+		next.Source = work.ConvertedFile
+		return work.Continue(next), nil
+	}
+	job.Expect(made.Pages)
+	job.Advance(made.Pages)
+	job.Output(outputName, made.Path)
+	return work.Done(), nil
+}

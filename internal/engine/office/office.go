@@ -1,0 +1,172 @@
+// Package office converts documents with LibreOffice, which stays loaded in the worker process between files.
+// It must be used from a worker's handler, in a pool whose options went through [Equip].
+package office
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/docmill/docmill/internal/engine/worker"
+	"github.com/docmill/docmill/task"
+)
+
+// module is one of LibreOffice's applications.
+type module struct {
+	name, library string
+	// native is the extension of its own format.
+	native string
+}
+
+var (
+	writer  = module{"Writer", "libswlo.so", ".odt"}
+	calc    = module{"Calc", "libsclo.so", ".ods"}
+	impress = module{"Impress", "libsdlo.so", ".odp"}
+
+	modules = map[string]module{
+		".docx": writer, ".doc": writer, ".odt": writer, ".fodt": writer, ".rtf": writer, ".html": writer,
+		".xlsx": calc, ".xls": calc, ".ods": calc, ".fods": calc,
+		".pptx": impress, ".ppt": impress, ".odp": impress,
+	}
+)
+
+// loadOptions cancels any dialog that an import would open.
+const loadOptions = "Batch=true"
+
+var running *kit
+
+// Document is a loaded document.
+type Document struct {
+	kit    *kit
+	handle *handle
+	module module
+}
+
+// Open loads the file at path, whose extension must tell its true format: LibreOffice tries that filter first.
+func Open(path, password string) (*Document, error) {
+	m, ok := modules[filepath.Ext(path)]
+	if !ok {
+		return nil, fmt.Errorf("LibreOffice is not used for %s files", filepath.Ext(path))
+	}
+	err := requireModule(worker.Engines(), m)
+	if err != nil {
+		return nil, err
+	}
+	if running == nil {
+		if running, err = startKit(worker.Engines()); err != nil {
+			worker.Retire()
+			return nil, err
+		}
+	}
+	k := running
+	k.password, k.asked = password, 0
+	loaded := k.load(k.office, fileURL(path), loadOptions)
+	k.password = ""
+	switch {
+	case loaded != nil:
+		return &Document{k, loaded, m}, nil
+	case k.asked > 0 && password == "":
+		return nil, task.Errorf(task.PasswordRequired, "the file is locked: give its password in options.password")
+	case k.asked > 1:
+		return nil, task.Errorf(task.WrongPassword, "the password does not open the file: check options.password")
+	}
+	if err := checkSpace(); err != nil {
+		return nil, err
+	}
+	return nil, task.Errorf(task.Corrupt,
+		"the file is damaged, and LibreOffice cannot open it: send it again, or open it in its application and save a new copy")
+}
+
+// Close unloads the document.
+func (d *Document) Close() {
+	if len(d.embeddedFonts()) > 0 {
+		worker.Retire() // LibreOffice would keep them, and draw other people's documents with them.
+	}
+	bind[func(*handle)](d.handle, documentDestroy)(d.handle)
+}
+
+// NativeExtension returns the extension of the OpenDocument format that holds this kind of document.
+func (d *Document) NativeExtension() string { return d.module.native }
+
+// Save writes the document in the format that path's extension names.
+func (d *Document) Save(path string) error { return d.save(path, "NoFileSync") }
+
+// PDFOptions tune [Document.SavePDF].
+type PDFOptions struct {
+	// PDFA asks for PDF/A-2b.
+	PDFA             bool
+	SinglePageSheets bool
+	// Pages is a list such as 1-3,9; empty means all.
+	Pages string
+}
+
+// SavePDF writes the document as a PDF, to a path that ends in .pdf.
+func (d *Document) SavePDF(path string, options PDFOptions) error {
+	type property struct {
+		Type  string `json:"type"`
+		Value string `json:"value"`
+	}
+	yes, no := property{"boolean", "true"}, property{"boolean", "false"}
+	properties := map[string]property{
+		// Page N is slide N, in every output type.
+		"ExportHiddenSlides": yes,
+		// Form fields become page content, which every viewer draws in the right font.
+		"ExportFormFields": no,
+	}
+	if options.PDFA {
+		properties["SelectPdfVersion"] = property{"long", "2"}
+	}
+	if options.SinglePageSheets && d.module == calc {
+		properties["SinglePageSheets"] = yes
+	}
+	if options.Pages != "" {
+		properties["PageRange"] = property{"string", options.Pages}
+	}
+	encoded, err := json.Marshal(properties)
+	if err != nil {
+		return err
+	}
+	return d.save(path, string(encoded))
+}
+
+func (d *Document) save(path, options string) error {
+	saveAs := bind[func(*handle, string, string, string) int32](d.handle, documentSaveAs)
+	if saveAs(d.handle, fileURL(path), strings.TrimPrefix(filepath.Ext(path), "."), options) != 0 {
+		return nil
+	}
+	if err := checkSpace(); err != nil {
+		return err
+	}
+	worker.Retire()
+	return task.Errorf(task.Crashed, "LibreOffice opened the file but could not convert it (%s): "+
+		"if it does that every time, save the file again from its application", d.kit.lastError())
+}
+
+// checkSpace tells a full disk from a bad file, which LibreOffice reports alike.
+func checkSpace() error {
+	const nearlyFull = 16 << 20
+	var disk unix.Statfs_t
+	if unix.Statfs(os.TempDir(), &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < nearlyFull {
+		return unix.ENOSPC
+	}
+	return nil
+}
+
+// Lacks reports whether a font will be replaced by one that looks different or takes other room.
+func (d *Document) Lacks(font string) bool {
+	if twin, ok := sameMetrics[strings.ToLower(font)]; d.kit.fonts.has(font) || ok && d.kit.fonts.has(twin) {
+		return false
+	}
+	return !slices.ContainsFunc(d.embeddedFonts(), func(file os.DirEntry) bool { return strings.HasPrefix(file.Name(), font) })
+}
+
+// embeddedFonts lists the fonts that LibreOffice unpacked from documents. Each file is named after its font.
+func (d *Document) embeddedFonts() []os.DirEntry {
+	files, _ := os.ReadDir(filepath.Join(d.kit.profile, "user/temp/embeddedfonts/fromdocs"))
+	return files
+}
