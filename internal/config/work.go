@@ -26,6 +26,8 @@ type Work struct {
 	TimeoutTransfer time.Duration `envconfig:"DOCMILL_TIMEOUT_TRANSFER"`
 	// ShutdownGrace is how long steps may go on after SIGTERM before they are handed back.
 	ShutdownGrace time.Duration `envconfig:"DOCMILL_SHUTDOWN_GRACE"`
+	// SplitPagesImages is about how many pages one part of a long images task renders.
+	SplitPagesImages int `envconfig:"DOCMILL_SPLIT_PAGES_IMAGES"`
 	// Retention is how long finished tasks are kept; 0 keeps them for ever.
 	Retention Age    `envconfig:"DOCMILL_RETENTION"`
 	TempDir   string `envconfig:"DOCMILL_TMPDIR"`
@@ -41,8 +43,9 @@ func defaultWork() Work {
 		Lease:       15 * time.Second,
 		TimeoutText: 30 * time.Second, TimeoutImages: time.Minute, TimeoutPDF: 2 * time.Minute, TimeoutOCR: 3 * time.Minute,
 		TimeoutNotify: 15 * time.Second, TimeoutTransfer: 100 * time.Second,
-		ShutdownGrace: 25 * time.Second,
-		TempDir:       os.TempDir(),
+		SplitPagesImages: 50,
+		ShutdownGrace:    25 * time.Second,
+		TempDir:          os.TempDir(),
 	}
 }
 
@@ -71,6 +74,7 @@ func (w Work) validate() error {
 		positive(w.TimeoutPDF, "DOCMILL_TIMEOUT_PDF"), positive(w.TimeoutImages, "DOCMILL_TIMEOUT_IMAGES"),
 		positive(w.TimeoutNotify, "DOCMILL_TIMEOUT_NOTIFY"), positive(w.TimeoutTransfer, "DOCMILL_TIMEOUT_TRANSFER"),
 		positive(w.ShutdownGrace, "DOCMILL_SHUTDOWN_GRACE"),
+		positive(w.SplitPagesImages, "DOCMILL_SPLIT_PAGES_IMAGES"),
 		check(w.Retention >= 0, "DOCMILL_RETENTION", "must not be negative"),
 		required(w.TempDir, "DOCMILL_TMPDIR", "a folder for temporary files"),
 	)
