@@ -9,7 +9,7 @@ import (
 // PageText is what a page's text layer, form fields and annotations say.
 type PageText struct {
 	// Text is in reading order.
-	Text string
+	Text, Markdown string
 	// NeedsOCR is set when the page shows content that Text does not hold: it is a scan, or its layer is garbage.
 	NeedsOCR bool
 }
