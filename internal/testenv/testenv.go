@@ -4,11 +4,9 @@ package testenv
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"net/netip"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/docmill/docmill/local/child"
 	"github.com/docmill/docmill/local/port"
 )
 
@@ -33,7 +30,7 @@ const patience = 3 * time.Minute
 var (
 	// scratch holds the data of the servers that all tests of this process share.
 	scratch string
-	// shared are those servers' stop functions.
+	// shared are those servers' stop functions, in the order of starting.
 	shared struct {
 		sync.Mutex
 		stops []func()
@@ -61,11 +58,18 @@ func Main(m *testing.M) {
 		os.Setenv(name, value)
 	}
 	code := m.Run()
-	for _, stop := range shared.stops {
+	for _, stop := range slices.Backward(shared.stops) {
 		stop()
 	}
 	os.RemoveAll(scratch)
 	os.Exit(code)
+}
+
+// AtExit has [Main] call stop after the last test.
+func AtExit(stop func()) {
+	shared.Lock()
+	defer shared.Unlock()
+	shared.stops = append(shared.stops, stop)
 }
 
 // Environ is this process's environment without the DOCMILL_ settings of whoever runs the tests.
@@ -79,47 +83,6 @@ func Addr(t testing.TB) netip.AddrPort {
 	reserved := must(t, func() (*port.Reservation, error) { return port.Reserve(port.Loopback(0)) })
 	t.Cleanup(reserved.Release)
 	return reserved.Addr
-}
-
-// Binary returns the docmill command, built once from this checkout.
-func Binary(t testing.TB) string {
-	t.Helper()
-	return must(t, docmillBinary)
-}
-
-// FnBinary returns docmill-fn, the entry point of the images, built once from this checkout.
-func FnBinary(t testing.TB) string {
-	t.Helper()
-	return must(t, fnBinary)
-}
-
-var (
-	docmillBinary = built("cmd/docmill")
-	fnBinary      = built("cmd/docmill-fn")
-)
-
-// built compiles a program into bin/test, where the test processes of all packages share it.
-func built(pkg string) func() (string, error) {
-	return sync.OnceValues(func() (string, error) {
-		module, err := exec.Command("go", "env", "GOMOD").Output()
-		if err != nil {
-			return "", fmt.Errorf("find the checkout: %w", err)
-		}
-		root := filepath.Dir(strings.TrimSpace(string(module)))
-		dir := filepath.Join(root, "bin", "test", filepath.Base(pkg))
-		lock, err := child.LockDir(context.Background(), dir)
-		if err != nil {
-			return "", err
-		}
-		defer lock.Close()
-		program := filepath.Join(dir, filepath.Base(pkg))
-		build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", program, "./"+pkg)
-		build.Dir, build.Env = root, append(os.Environ(), "CGO_ENABLED=0")
-		if output, err := build.CombinedOutput(); err != nil {
-			return "", fmt.Errorf("build %s: %w\n%s", pkg, err, output)
-		}
-		return program, nil
-	})
 }
 
 func must[T any](t testing.TB, get func() (T, error)) T {
@@ -143,9 +106,7 @@ func once[Server interface{ Stop() }](name string, start func(dir string, addr n
 		}
 		defer reserved.Release()
 		if server, err = start(filepath.Join(scratch, name), reserved.Addr); err == nil {
-			shared.Lock()
-			defer shared.Unlock()
-			shared.stops = append(shared.stops, server.Stop)
+			AtExit(server.Stop)
 		}
 		return server, err
 	})

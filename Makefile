@@ -1,0 +1,55 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS = -s -X github.com/docmill/docmill/internal/version.Version=$(VERSION)
+DIST = docmill-$(VERSION)-linux-$(shell go env GOARCH)
+
+# The packages whose goroutines share state. They are tested under the race detector, and the rest without.
+CONCURRENT = ./internal/ledger ./internal/kafka ./internal/runner ./internal/coordinator ./internal/api \
+	./internal/engine/worker ./local/knative
+SEQUENTIAL = $(filter-out $(shell go list $(CONCURRENT)),$(shell go list ./...))
+GOTEST = DOCMILL_TEST_PROGRAMS='$(CURDIR)/bin/test' go test -count=1 -vet=off -timeout=20m
+
+export CGO_ENABLED = 0
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+
+# Installing waits for the network and the disk, so compiling goes on beside it.
+TOGETHER = $(MAKE) --no-print-directory -j2
+
+.PHONY: build setup demo test lint bench dist test-programs
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/docmill ./cmd/docmill
+
+setup:
+	@local/setup.sh run test lint
+
+demo:
+	@$(TOGETHER) setup-run build
+	go run ./examples/demo bin/docmill
+
+test:
+	@$(TOGETHER) setup-run-test test-programs
+	@echo 'go test ./..., then go test -race on the concurrent packages'
+	@$(GOTEST) $(SEQUENTIAL); plain=$$?; CGO_ENABLED=1 $(GOTEST) -race $(CONCURRENT) && exit $$plain
+
+lint: setup-lint
+	go vet ./...
+	golangci-lint run ./...
+
+bench:
+	@$(TOGETHER) setup-run-bench build
+	go run ./bench
+
+dist:
+	rm -rf dist/$(DIST)
+	go build -trimpath -ldflags '$(LDFLAGS)' -o dist/$(DIST)/ ./cmd/docmill ./cmd/docmill-fn
+	cp LICENSE README.md dist/$(DIST)/
+	tar -C dist --owner=0 --group=0 -czf dist/$(DIST).tar.gz $(DIST)
+	rm -r dist/$(DIST)
+	cd dist && sha256sum $(DIST).tar.gz | tee $(DIST).tar.gz.sha256
+
+# What the tests of all packages start, built once.
+test-programs:
+	go build -ldflags=-s -o bin/test/ ./cmd/docmill ./cmd/docmill-fn ./internal/testenv/s3server
+
+setup-%:
+	@local/setup.sh $(subst -, ,$*)

@@ -1,0 +1,128 @@
+#!/usr/bin/env bash
+# Installs what is missing on Debian or Ubuntu, as root or through sudo, and nothing else.
+#
+#   local/setup.sh GROUP...
+#
+#   run     the engines, fonts and PostgreSQL
+#   test    gcc, and the outside programs that the tests check docmill against
+#   lint    golangci-lint
+#   bench   the programs that the benchmarks compare docmill with
+#
+# Programs that the distribution does not package go to .tools/bin in the checkout.
+set -euo pipefail
+
+tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
+PATH=$PATH:$tools/bin
+packages=()
+unpackaged=()
+
+fail() { echo "setup: $*" >&2; exit 1; }
+has() { command -v "$1" >/dev/null; }
+
+as_root() {
+	if [ "$(id -u)" = 0 ]; then "$@"
+	elif has sudo; then sudo "$@"
+	else fail "these packages are missing, and there is no sudo. Install them as root: ${packages[*]}"
+	fi
+}
+
+want_packages() {
+	has dpkg-query || fail "this is not Debian or Ubuntu. Install the like of these packages yourself: $*"
+	local installed package
+	installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+	for package; do
+		grep -qxF "installed $package" <<<"$installed" || packages+=("$package")
+	done
+}
+
+want_run() {
+	want_packages tesseract-ocr tesseract-ocr-eng tesseract-ocr-chi-sim tesseract-ocr-osd \
+		libreoffice-writer libreoffice-calc libreoffice-impress fonts-noto-cjk fonts-liberation
+	has initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || packages+=(postgresql)
+}
+
+want_test() {
+	want_packages gcc libc6-dev kcat poppler-utils qpdf
+	if ! has chromium && ! has chromium-browser; then
+		if grep -qx ID=ubuntu /etc/os-release; then packages+=(chromium-browser); else packages+=(chromium); fi
+	fi
+	has promtool || unpackaged+=(promtool)
+	has weed || unpackaged+=(weed)
+}
+
+want_lint() { has golangci-lint || unpackaged+=(golangci-lint); }
+
+want_bench() {
+	want_packages poppler-utils mupdf-tools ocrmypdf libpdfbox2-java
+	has java || packages+=(default-jre-headless)
+}
+
+# apt_get waits for another installer's lock, and asks nothing.
+apt_get() {
+	as_root env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
+		apt-get -qq -y -o DPkg::Lock::Timeout=600 -o Acquire::Retries=3 -o Dpkg::Use-Pty=0 "$@"
+}
+
+update_lists() {
+	# One unreachable source of the user's must not stop packages that come from the others.
+	[ -n "${updated-}" ] || apt_get update || true
+	updated=1
+}
+
+install_packages() {
+	echo "setup: installing ${packages[*]}"
+	as_root true
+	update_lists
+	local no_cluster=/etc/postgresql-common/createcluster.d/docmill.conf log status=0
+	if [[ " ${packages[*]} " == *" postgresql "* ]]; then
+		# docmill runs a server of its own, so the package need not make and start one.
+		as_root install -D -m 644 /dev/null $no_cluster
+		echo 'create_main_cluster = false' | as_root tee $no_cluster >/dev/null
+	fi
+	log=$(apt_get install --no-install-recommends "${packages[@]}" 2>&1) || status=$?
+	as_root rm -f $no_cluster
+	[ $status = 0 ] || fail "apt-get could not install them:"$'\n'"$(tail -n 20 <<<"$log")"
+}
+
+# Installing the package would also start a Prometheus server.
+install_promtool() {
+	update_lists
+	local package=prometheus work=$tools/promtool
+	if apt-cache show promtool 2>/dev/null | grep '^Filename:' >/dev/null; then package=promtool; fi
+	rm -rf "$work"
+	mkdir "$work"
+	(cd "$work" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download $package && dpkg-deb -x ./*.deb .)
+	mv "$work/usr/bin/promtool" "$tools/bin/"
+	rm -rf "$work"
+}
+
+# install_go_program takes conda-forge's build where micromamba is at hand, since compiling takes minutes.
+install_go_program() {
+	local name=$1 build=$2 source=$3
+	rm -rf "${tools:?}/$name"
+	if has micromamba && micromamba create -q -y -p "$tools/$name" -c conda-forge --no-deps "$build" >/dev/null; then
+		ln -sf "../$name/bin/$name" "$tools/bin/$name"
+	else
+		GOBIN=$tools/bin CGO_ENABLED=0 go install "$source"
+	fi
+}
+
+[ $# -gt 0 ] || fail "name what to install: run, test, lint or bench"
+mkdir -p "$tools/bin"
+# Two runs at once would both find the same things missing.
+exec 9<"$tools"
+flock 9
+
+for group; do
+	has "want_$group" || fail "there is no group $group: name run, test, lint or bench"
+	"want_$group"
+done
+[ ${#packages[@]} = 0 ] || install_packages
+for name in "${unpackaged[@]}"; do
+	echo "setup: installing $name in $tools/bin"
+	case $name in
+	promtool) install_promtool ;;
+	weed) install_go_program weed seaweedfs=4.18 github.com/seaweedfs/seaweedfs/weed@v0.0.0-20261109003541-7506e5f91cd6 ;;
+	golangci-lint) install_go_program golangci-lint golangci-lint=2.12.2 github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;
+	esac
+done
