@@ -7,7 +7,10 @@ import (
 
 	"github.com/docmill/docmill/internal/document"
 	"github.com/docmill/docmill/internal/extract/csv"
+	"github.com/docmill/docmill/internal/extract/epub"
+	"github.com/docmill/docmill/internal/extract/html"
 	"github.com/docmill/docmill/internal/extract/plain"
+	"github.com/docmill/docmill/internal/extract/rtf"
 	"github.com/docmill/docmill/internal/format"
 	"github.com/docmill/docmill/internal/limits"
 	"github.com/docmill/docmill/task"
@@ -19,16 +22,27 @@ var readers = map[format.Format]reader{
 	format.Text:     plain.Extract,
 	format.Markdown: plain.ExtractMarkdown,
 	format.CSV:      csv.Extract,
+	format.HTML:     html.Extract,
+	format.RTF:      rtf.Extract,
+	format.EPUB:     epub.Extract,
 }
 
 // Supports reports whether [Run] reads the file.
-func Supports(file format.File) bool { return readers[file.Format] != nil }
+func Supports(file format.File) bool { return readers[file.Format] != nil || file.Format == format.EML }
 
 // Run writes the file's text to w, which the caller closes.
 func Run(ctx context.Context, file format.File, options task.Options, bounds limits.Limits, w *document.Writer) error {
-	if !Supports(file) {
-		return task.Errorf(task.UnsupportedFormat, "%s needs an engine to be read", file.Format.MediaType())
+	return run(ctx, file.Format, document.Input{Path: file.Path, Options: options, Limits: bounds}, w, 0)
+}
+
+// run reads a file that lies within that many mails.
+func run(ctx context.Context, kind format.Format, in document.Input, w *document.Writer, mails int) error {
+	read := readers[kind]
+	if kind == format.EML {
+		read = mailReader(mails + 1)
 	}
-	err := readers[file.Format](ctx, document.Input{Path: file.Path, Options: options, Limits: bounds}, w)
-	return cmp.Or(err, w.Err())
+	if read == nil {
+		return task.Errorf(task.UnsupportedFormat, "%s needs an engine to be read: send it as a file of its own", kind.MediaType())
+	}
+	return cmp.Or(read(ctx, in, w), w.Err())
 }

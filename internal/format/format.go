@@ -71,7 +71,7 @@ func (f Format) IsImage() bool {
 // File is an identified document.
 type File struct {
 	Format Format
-	// Path is where to read it: the source, or the decrypted copy of an encrypted DOCX, XLSX or PPTX.
+	// Path is where to read it: the source, a copy without leading junk, or a decrypted DOCX, XLSX or PPTX.
 	Path string
 	// Encrypted says that the source has a password. DOC, XLS, PPT and OpenDocument files are then still locked
 	// at Path. It is never set for a PDF, whose engine finds that out.

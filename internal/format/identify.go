@@ -16,21 +16,21 @@ import (
 	"github.com/docmill/docmill/task"
 )
 
-const headSize = 8 << 10
+const headSize, tailSize = 8 << 10, 1 << 10
 
 // source is a file being identified.
 type source struct {
-	file    *os.File
-	size    int64
-	head    []byte
-	options task.Options
-	limits  limits.Limits
+	file       *os.File
+	size       int64
+	head, tail []byte
+	options    task.Options
+	limits     limits.Limits
 }
 
 // Identify tells the format of the file at path, from its start and, for a container, its list of parts.
 // It fails with empty, unsupported_format, corrupt or limit_exceeded, and with unknown_encoding for UTF-16 that has
 // no mark. An encrypted DOCX, XLSX or PPTX is decrypted to a file beside path, or fails with password_required or
-// wrong_password.
+// wrong_password. A file with junk before its header may be copied there too.
 func Identify(path string, options task.Options, bounds limits.Limits) (File, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -51,13 +51,23 @@ func Identify(path string, options task.Options, bounds limits.Limits) (File, er
 	if s.head, err = s.read(0, headSize); err != nil {
 		return File{}, err
 	}
+	if s.tail, err = s.read(max(s.size-tailSize, 0), tailSize); err != nil {
+		return File{}, err
+	}
 	switch {
 	case startsWith(s.head, "PK\x03\x04", "PK\x05\x06", "PK\x07\x08"):
 		return identifyZip(path, bounds)
 	case startsWith(s.head, oleMagic):
 		return s.identifyOLE()
 	}
-	format, err := s.identifyFlat()
+	text := charset.Sketch(s.head, options.Encoding)
+	format, err := s.byHeader(text)
+	if format == "" && err == nil {
+		if junk := s.junkLength(); junk > 0 {
+			return s.identifyAfter(junk)
+		}
+		format, err = s.byContent(text)
+	}
 	if err != nil {
 		return File{}, err
 	}
@@ -74,41 +84,48 @@ func (s source) read(offset, length int64) ([]byte, error) {
 	return data[:n], err
 }
 
-// identifyFlat tells the formats that are no containers.
-func (s source) identifyFlat() (Format, error) {
+// byHeader tells the formats that are no containers and show in their first bytes. text is the head, decoded.
+func (s source) byHeader(text string) (Format, error) {
 	if image := imageFormat(s.head); image != "" {
 		return image, nil
 	}
-	if startsPDF(s.head) {
-		return PDF, nil
-	}
-	text := charset.Sketch(s.head, s.options.Encoding)
-	readable := isText(text)
-	// These formats may quote a whole PDF.
 	switch start := strings.TrimLeft(text, " \t\r\n\ufeff"); {
+	case text == "":
+		return "", task.Errorf(task.Empty, "the file holds only a byte-order mark: check that it was saved whole, and send it again")
+	case startsPDF(s.head):
+		return PDF, nil
 	case strings.HasPrefix(start, `{\rtf`):
 		return RTF, nil
-	case readable && isMail(start):
+	case isText(text) && isMail(start):
 		return EML, nil
 	case strings.HasPrefix(start, "%!PS"):
 		return "", unsupported("a PostScript file")
+	case isText(text) && !strings.Contains(text, "\x00"):
+		return "", nil
 	}
-	if !readable {
-		if order := unmarkedUTF16(s.head); order != "" {
-			return "", task.Errorf(task.UnknownEncoding, "the file looks like UTF-16 text without a byte-order mark: set the encoding option to %s", order)
-		}
-		if kind := mimetype.Detect(s.head); kind.Extension() != "" && !kind.Is(PDF.MediaType()) && !strings.HasPrefix(kind.String(), "text/") {
-			return "", unsupported("of the type " + strings.ToUpper(kind.Extension()[1:]) + " (" + kind.String() + ")")
-		}
+	if kind := mimetype.Detect(s.head); kind.Extension() != "" && !kind.Is(PDF.MediaType()) && !strings.HasPrefix(kind.String(), "text/") {
+		return "", unsupported("of the type " + strings.ToUpper(kind.Extension()[1:]) + " (" + kind.String() + ")")
 	}
+	return "", nil
+}
+
+// byContent tells a PDF behind junk, and the formats that have no header.
+func (s source) byContent(text string) (Format, error) {
+	readable := isText(text)
 	if found, err := s.holdsPDF(readable); found || err != nil {
 		return PDF, err
 	}
-	if !readable {
-		return "", task.Errorf(task.UnsupportedFormat,
-			"the file is in no format that docmill knows: send %s; if it is text in UTF-16, set the encoding option", supported)
+	if readable {
+		return s.textFormat(text), nil
 	}
-	return textFormat(text, s.size <= headSize), nil
+	if order := unmarkedUTF16(s.head); order != "" {
+		return "", task.Errorf(task.UnknownEncoding, "the file looks like UTF-16 text without a byte-order mark: set the encoding option to %s", order)
+	}
+	if !slices.ContainsFunc(s.head, func(c byte) bool { return c != 0 }) {
+		return "", task.Errorf(task.UnsupportedFormat, "the file starts with nothing but zero bytes, as when a copy has failed: send it again")
+	}
+	return "", task.Errorf(task.UnsupportedFormat,
+		"the file is in no format that docmill knows: send %s; if it is text in UTF-16, set the encoding option", supported)
 }
 
 const supported = "a PDF, an Office or OpenDocument file, RTF, HTML, EPUB, EML, text or an image"

@@ -8,6 +8,7 @@ import (
 	"github.com/richardlehane/mscfb"
 
 	"github.com/docmill/docmill/internal/extract/archive"
+	"github.com/docmill/docmill/internal/officecrypt"
 )
 
 const oleMagic = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -34,6 +35,8 @@ func (s source) identifyOLE() (File, error) {
 	}
 	path := s.file.Name()
 	switch {
+	case streams["encryptedpackage"] != nil && streams["encryptioninfo"] != nil:
+		return s.decrypt()
 	case streams["encryptedpackage"] != nil, streams["drmcontent"] != nil:
 		// The readable streams beside these only say that the content is protected.
 		return File{}, unsupported("an Office document under rights management (DRM)")
@@ -52,6 +55,19 @@ func (s source) identifyOLE() (File, error) {
 		}
 	}
 	return File{}, unsupported("an OLE container without a Word, Excel or PowerPoint document")
+}
+
+func (s source) decrypt() (File, error) {
+	decrypted := s.file.Name() + ".decrypted"
+	if err := officecrypt.Decrypt(s.file.Name(), decrypted, s.options.Password, s.limits); err != nil {
+		return File{}, err
+	}
+	file, err := identifyZip(decrypted, s.limits)
+	if err != nil {
+		return File{}, err
+	}
+	file.Encrypted = true
+	return file, nil
 }
 
 // isCutOff reports whether the allocation table leads on past the last whole sector. The directory often comes

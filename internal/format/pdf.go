@@ -5,11 +5,8 @@ import (
 	"regexp"
 )
 
-const (
-	// maxJunk is how far into a file that ends like a PDF its header is looked for.
-	maxJunk     = 1 << 20
-	trailerSize = 1 << 10
-)
+// maxJunk is how far into a file that ends like a PDF its header is looked for.
+const maxJunk = 1 << 20
 
 var (
 	// pdfHeader matches a version that no sentence goes on from.
@@ -29,15 +26,10 @@ func startsPDF(head []byte) bool {
 // holdsPDF reports whether a PDF follows junk, such as the headers of a download. Text may speak of PDFs and quote
 // them, so a file that starts as text must also end as a PDF does, or hold its binary mark.
 func (s source) holdsPDF(startsAsText bool) (bool, error) {
-	tail, err := s.head[max(len(s.head)-trailerSize, 0):], error(nil)
-	if s.size > headSize {
-		if tail, err = s.read(s.size-trailerSize, trailerSize); err != nil {
-			return false, err
-		}
-	}
-	ends := bytes.Contains(tail, []byte("%%EOF")) && pdfEnding.Match(tail)
+	ends := bytes.Contains(s.tail, []byte("%%EOF")) && pdfEnding.Match(s.tail)
 	start := s.head
 	if ends {
+		var err error
 		if start, err = s.read(0, maxJunk); err != nil {
 			return false, err
 		}

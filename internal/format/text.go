@@ -9,9 +9,15 @@ import (
 	"github.com/docmill/docmill/internal/extract/csv"
 )
 
+// hole matches what a crash or a fixed-width field leaves in text.
+var hole = regexp.MustCompile(`\x00+`)
+
 // isText reports whether data has no more control characters than stray into text. Random bytes have one in ten.
 func isText(data string) bool {
 	data = strings.TrimRight(data, "\x00") // padding
+	if strings.Contains(data, "\x00\x00") {
+		data = hole.ReplaceAllString(data, "\x00")
+	}
 	controls := 0
 	for i := range len(data) {
 		if c := data[i]; c < '\a' || c > '\r' && c < ' ' && c != '\x1a' && c != '\x1b' {
@@ -22,7 +28,7 @@ func isText(data string) bool {
 		return data != ""
 	}
 	// The head may end inside a character.
-	return controls <= len(data)/6 && len(data)-len(strings.ToValidUTF8(data, "")) < utf8.UTFMax && !strings.Contains(data, "\x00\x00\x00")
+	return controls <= max(len(data)/6, 1) && len(data)-len(strings.ToValidUTF8(data, "")) < utf8.UTFMax
 }
 
 // unmarkedUTF16 returns the encoding to suggest if head has its zero bytes on one side of each pair.
@@ -43,16 +49,16 @@ func unmarkedUTF16(head []byte) string {
 	}
 }
 
-// textFormat tells the formats that are text throughout. whole says that head is all of the file.
-func textFormat(head string, whole bool) Format {
+// textFormat tells the formats that are text throughout.
+func (s source) textFormat(head string) Format {
 	switch page, fragment := startsHTML(head); {
 	case page:
 		return HTML
 	case isMarkdown(head):
 		return Markdown
-	case fragment:
+	case fragment, pageLine.MatchString(head) && pageEnding.Match(s.tail):
 		return HTML
-	case !strings.Contains(head, "\f") && csv.Sniff(head, whole):
+	case !strings.Contains(head, "\f") && csv.Sniff(head, s.size <= headSize):
 		return CSV
 	default:
 		return Text
@@ -64,6 +70,9 @@ var (
 	fragmentTags = strings.Fields("a article b blockquote br center div dl font form h1 h2 h3 h4 h5 h6 header hr i img main nav ol p pre section span strong style table title ul")
 	firstTag     = regexp.MustCompile(`^<(?:!doctype\s+)?([a-z][a-z0-9]*)[\s/>]`)
 	pageTag      = regexp.MustCompile(`<(?:html|body)[\s>]`)
+	// pageLine and pageEnding match a whole page below junk, such as a server's warning.
+	pageLine   = regexp.MustCompile(`(?im)(?:^|[\x00-\x08>])[ \t]*<(?:!doctype html|html)[\s>]`)
+	pageEnding = regexp.MustCompile(`(?i)</html>[\s\x00]*$`)
 )
 
 // startsHTML reports whether text starts as a page does, or with an element that a page would hold.

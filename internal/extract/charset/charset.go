@@ -1,5 +1,5 @@
-// Package charset turns text in any encoding into UTF-8. Bytes that do not decode, and bytes that more than one
-// encoding explains equally well, are an error and never garbled text.
+// Package charset turns text into UTF-8: x/text decodes, and chardet names an encoding that nothing states. Bytes that
+// do not decode, and bytes that more than one encoding explains, are an error and never garbled text.
 package charset
 
 import (
@@ -26,27 +26,30 @@ const (
 	leadIn = 1 << 10
 )
 
-// NewReader returns r as UTF-8, without a byte-order mark. A mark decides the encoding, else the option does, else
-// the bytes do. The error [task.UnknownEncoding] may also come from Read, since the telling bytes can lie anywhere.
-func NewReader(r io.Reader, option string) (io.Reader, error) {
-	return NewDeclaredReader(r, option, "")
+// Hints is what is known of a text beside its bytes.
+type Hints struct {
+	// Option is the task's encoding option.
+	Option string
+	// Declared is the label that HTML or mail gives itself. Such labels are often wrong, so the bytes must agree.
+	Declared string
+	// Warn is told of an encoding that was only detected.
+	Warn func(task.Warning)
 }
 
-// NewDeclaredReader is [NewReader] for text that names its own encoding, as HTML and mail do. Such labels are often
-// wrong, so declared holds only where the bytes agree with it.
-func NewDeclaredReader(r io.Reader, option, declared string) (io.Reader, error) {
+// NewReader returns r as UTF-8, without a byte-order mark. A mark decides the encoding, else the option does, else
+// the bytes do. The error [task.UnknownEncoding] may also come from Read, since the telling bytes can lie anywhere.
+func NewReader(r io.Reader, hints Hints) (io.Reader, error) {
 	source := bufio.NewReaderSize(r, windowSize)
 	start, _ := source.Peek(utf8.UTFMax) // a failed read fails again below
-	stated, markLength, err := statedEncoding(start, option)
+	stated, markLength, err := statedEncoding(start, hints.Option)
 	if err != nil {
 		return nil, err
 	}
-	label := Lookup(declared)
-	if stated == nil && label == japanese.ISO2022JP {
-		stated = label // all its bytes are ASCII, so they cannot speak for themselves
+	if stated == nil && Lookup(hints.Declared) == japanese.ISO2022JP {
+		stated = japanese.ISO2022JP // all its bytes are ASCII, so they cannot speak for themselves
 	}
 	if stated == nil {
-		return &undecided{source: source, declared: label}, nil
+		return &undecided{source: source, hints: hints}, nil
 	}
 	if _, err := source.Discard(markLength); err != nil {
 		return nil, err
@@ -84,19 +87,24 @@ func statedEncoding(start []byte, option string) (stated encoding.Encoding, mark
 			return mark.encoding, len(mark.bytes), nil
 		}
 	}
-	if stated = Lookup(option); stated == nil && option != "" {
-		err = task.Errorf(task.UnknownEncoding, "the encoding option is %q, which names no known encoding: use %s", option, examples)
+	return Lookup(option), 0, Check(option)
+}
+
+// Check refuses an encoding option that names no known encoding.
+func Check(option string) error {
+	if option == "" || Lookup(option) != nil {
+		return nil
 	}
-	return stated, 0, err
+	return task.Errorf(task.UnknownEncoding, "the encoding option is %q, which names no known encoding: use %s", option, examples)
 }
 
 // undecided passes ASCII through, which reads the same in every candidate, and chooses at the first other byte.
 type undecided struct {
-	source   *bufio.Reader
-	declared encoding.Encoding
-	offset   int64
-	ascii    int // bytes at the front of source that may pass
-	decoded  io.Reader
+	source  *bufio.Reader
+	hints   Hints
+	offset  int64
+	ascii   int // bytes at the front of source that may pass
+	decoded io.Reader
 }
 
 func (u *undecided) Read(p []byte) (int, error) {
@@ -129,7 +137,7 @@ func (u *undecided) lookAhead() error {
 	case first > leadIn:
 		u.ascii = first - leadIn
 	default:
-		chosen, err := choose(window, atEnd, u.declared)
+		chosen, err := u.hints.choose(window, atEnd)
 		if err != nil {
 			return err
 		}
@@ -137,8 +145,6 @@ func (u *undecided) lookAhead() error {
 	}
 	return nil
 }
-
-func isHigh(b byte) bool { return b >= utf8.RuneSelf }
 
 // strictDecoder fails where a decoder would put U+FFFD in place of bytes that it cannot read.
 type strictDecoder struct {

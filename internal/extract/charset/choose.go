@@ -4,95 +4,87 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gogs/chardet"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/docmill/docmill/task"
 )
 
-// Confidences are chardet's, from 1 to 100.
-const (
-	// merelyValid is what a double-byte encoding scores for bytes that it can decode but has no reason to claim.
-	merelyValid = 10
-	// lead is how far the best reading must be ahead of a different one.
-	lead = 8
-	// overrules is what a double-byte encoding must score against a label that also fits.
-	overrules = 50
-)
+// lead is how far, on chardet's scale of 1 to 100, its first answer must be ahead of its second.
+const lead = 30
 
-// reading is a sample as one encoding gives it.
-type reading struct {
-	encoding   encoding.Encoding
-	text       []byte
-	confidence int
-	doubleByte bool
-}
+// eastAsian lists the double-byte encodings that chardet's word is taken for.
+var eastAsian = []encoding.Encoding{Lookup("gb18030"), Lookup("big5"), Lookup("shift_jis")}
 
-// choose returns the encoding of a sample that is not all ASCII.
-func choose(sample []byte, atEnd bool, declared encoding.Encoding) (encoding.Encoding, error) {
+// choose returns the encoding of a sample that is not all ASCII. One that nothing states is never used in silence.
+func (h Hints) choose(sample []byte, atEnd bool) (encoding.Encoding, error) {
 	if _, valid := decode(unicode.UTF8, sample, atEnd); valid {
 		return unicode.UTF8, nil
 	}
-	readings := detect(sample, atEnd)
-	clear := len(readings) == 1 || len(readings) > 1 && readings[0].confidence-readings[1].confidence >= lead
-	clear = clear && (readings[0].confidence > merelyValid || isLatin(readings[0].encoding))
-	// A label that could be read as ASCII is not on UTF-16, which would decode any bytes at all.
-	if declared != nil && !strings.HasPrefix(nameOf(declared), "utf-16") {
-		overruled := clear && readings[0].doubleByte && readings[0].confidence >= overrules
-		if _, fits := decode(declared, sample, atEnd); fits && !overruled {
+	detected := detect(sample, atEnd)
+	// A label that could be read as ASCII is not on UTF-16, and a Western one is many a program's default.
+	if declared := Lookup(h.Declared); declared != nil && !strings.HasPrefix(nameOf(declared), "utf-16") {
+		if _, fits := decode(declared, sample, atEnd); fits && (declared != charmap.Windows1252 || !slices.Contains(eastAsian, detected)) {
 			return declared, nil
 		}
 	}
-	if clear {
-		return readings[0].encoding, nil
+	if detected == nil {
+		return nil, task.Errorf(task.UnknownEncoding, "the text is not UTF-8, and its bytes do not show which encoding it is: set the encoding option to %s", examples)
 	}
-	return nil, task.Errorf(task.UnknownEncoding, "the text is not UTF-8, and its bytes do not show which encoding it is: set the encoding option to %s", examples)
+	h.Warn(task.Warning{
+		Code:    "encoding_detected",
+		Message: "the text is not UTF-8 and was read as " + nameOf(detected) + ": if that is wrong, set the encoding option",
+	})
+	return detected, nil
 }
 
-// detect returns the distinct readings that chardet proposes and that hold up, the likeliest first.
-func detect(sample []byte, atEnd bool) []reading {
+// detect returns chardet's answer, or nil where that is not to be trusted.
+func detect(sample []byte, atEnd bool) encoding.Encoding {
 	results, _ := chardet.NewTextDetector().DetectAll(sample) // its only error says that there are none
-	inRuns := highBytesInRuns(sample)
-	var readings []reading
-	for _, result := range results {
-		proposed := Lookup(result.Charset)
-		if proposed == unicode.UTF8 {
-			// Nearly all of it is UTF-8, so any other reading would garble it. Decoding names the damaged place.
-			return []reading{{encoding: proposed, confidence: 100}}
-		}
-		// chardet scores a Latin encoding by the ASCII words, which would make Latin of English with a little Chinese.
-		if proposed == nil || isLatin(proposed) == inRuns && (inRuns || result.Confidence <= merelyValid) {
-			continue
-		}
-		text, fits := decode(proposed, sample, atEnd)
-		if fits && !slices.ContainsFunc(readings, func(r reading) bool { return bytes.Equal(r.text, text) }) {
-			doubleByte := slices.Contains([]string{"zh", "ja", "ko"}, result.Language)
-			readings = append(readings, reading{proposed, text, result.Confidence, doubleByte})
-		}
+	if len(results) == 0 {
+		return nil
 	}
-	return readings
+	if mostlyAlone(sample) {
+		// Neighbouring Latin encodings often give the same text.
+		western, fits := decode(charmap.Windows1252, sample, atEnd)
+		if best := Lookup(results[0].Charset); fits && best != nil {
+			if text, _ := decode(best, sample, atEnd); bytes.Equal(text, western) {
+				return charmap.Windows1252
+			}
+		}
+		return nil
+	}
+	// chardet scores Latin encodings by the ASCII words, which would make Latin of English with a little Chinese.
+	results = slices.DeleteFunc(results, func(r chardet.Result) bool {
+		return r.Charset != "UTF-8" && !slices.Contains([]string{"zh", "ja", "ko"}, r.Language)
+	})
+	results = append(results, chardet.Result{}, chardet.Result{})
+	if best := Lookup(results[0].Charset); slices.Contains(eastAsian, best) && results[0].Confidence-results[1].Confidence >= lead {
+		return best
+	}
+	return nil
 }
 
-func isLatin(e encoding.Encoding) bool {
-	return slices.Contains([]string{"windows-1250", "windows-1252", "windows-1254", "iso-8859-2"}, nameOf(e))
-}
-
-// highBytesInRuns reports whether most bytes outside ASCII touch another. Accented Latin letters mostly stand alone.
-func highBytesInRuns(sample []byte) bool {
+// mostlyAlone reports whether most bytes outside ASCII stand by themselves, as accented letters do.
+func mostlyAlone(sample []byte) bool {
 	balance := 0
 	for i, b := range sample {
 		switch {
 		case !isHigh(b):
 		case i > 0 && isHigh(sample[i-1]), i+1 < len(sample) && isHigh(sample[i+1]):
-			balance++
-		default:
 			balance--
+		default:
+			balance++
 		}
 	}
-	return balance > 0
+	return balance >= 0
 }
+
+func isHigh(b byte) bool { return b >= utf8.RuneSelf }
 
 // decode reads a sample, which unless atEnd may stop inside a character.
 func decode(e encoding.Encoding, sample []byte, atEnd bool) (text []byte, valid bool) {

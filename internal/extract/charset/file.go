@@ -6,13 +6,13 @@ import (
 )
 
 // ReadFile passes the file at path to read, decoded as by [NewReader].
-func ReadFile(path, option string, read func(text io.Reader) error) error {
+func ReadFile(path string, hints Hints, read func(text io.Reader) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	text, err := NewReader(file, option)
+	text, err := NewReader(file, hints)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/simplifiedchinese"
-	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 const examples = "utf-8, gb18030, big5, shift_jis, windows-1252, utf-16le or the like"
@@ -23,8 +22,10 @@ var aliases = map[string]string{
 
 // Lookup returns the encoding of that name, or nil. GB2312 and GBK give GB18030, which includes them.
 func Lookup(name string) encoding.Encoding {
-	name = strings.ToLower(strings.TrimSpace(name))
-	bare := strings.NewReplacer("-", "", "_", "").Replace(name)
+	if name = strings.ToLower(strings.TrimSpace(name)); name == "" {
+		return nil
+	}
+	bare := strings.ReplaceAll(strings.ReplaceAll(name, "-", ""), "_", "")
 	for _, spelling := range []string{name, bare, strings.ReplaceAll(name, "_", "-"), aliases[bare]} {
 		switch found, _ := htmlindex.Get(spelling); found {
 		case nil, encoding.Replacement:
@@ -33,12 +34,6 @@ func Lookup(name string) encoding.Encoding {
 		default:
 			return found
 		}
-	}
-	switch bare {
-	case "utf32", "utf32le":
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
-	case "utf32be":
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
 	}
 	for _, prefix := range []string{"cp", "windows", "ms", "ibm"} {
 		if page, err := strconv.Atoi(strings.TrimPrefix(bare, prefix)); err == nil {

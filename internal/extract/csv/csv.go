@@ -21,7 +21,8 @@ const (
 
 // Extract reads a CSV file as one table, with the rows above its header as paragraphs.
 func Extract(ctx context.Context, in document.Input, w *document.Writer) error {
-	return charset.ReadFile(in.Path, in.Options.Encoding, func(text io.Reader) error { return write(ctx, &window{source: text}, w) })
+	hints := charset.Hints{Option: in.Options.Encoding, Warn: w.Warn}
+	return charset.ReadFile(in.Path, hints, func(text io.Reader) error { return write(ctx, &window{source: text}, w) })
 }
 
 // window holds the text that has been read and not yet written.

@@ -24,7 +24,7 @@ const markdownPieceSize = 2 << 20
 
 // ExtractMarkdown reads a Markdown file. Its structure stays as it is; raw HTML becomes text.
 func ExtractMarkdown(ctx context.Context, in document.Input, w *document.Writer) error {
-	return charset.ReadFile(in.Path, in.Options.Encoding, func(source io.Reader) error {
+	return charset.ReadFile(in.Path, charset.Hints{Option: in.Options.Encoding, Warn: w.Warn}, func(source io.Reader) error {
 		return stream(ctx, source, w, markdownPieceSize, func(piece string, whole bool) string {
 			return disarm(piece, whole && !nestsDeeply(piece, in.Limits.Nesting))
 		})

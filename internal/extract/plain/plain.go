@@ -19,7 +19,8 @@ const textPieceSize = 64 << 10
 
 // Extract reads a plain text file.
 func Extract(ctx context.Context, in document.Input, w *document.Writer) error {
-	return charset.ReadFile(in.Path, in.Options.Encoding, func(text io.Reader) error { return Write(ctx, text, w) })
+	hints := charset.Hints{Option: in.Options.Encoding, Warn: w.Warn}
+	return charset.ReadFile(in.Path, hints, func(text io.Reader) error { return Write(ctx, text, w) })
 }
 
 // Write adds plain text in UTF-8 to the current page.
