@@ -28,6 +28,8 @@ type Work struct {
 	ShutdownGrace time.Duration `envconfig:"DOCMILL_SHUTDOWN_GRACE"`
 	// SplitPagesImages is about how many pages one part of a long images task renders.
 	SplitPagesImages int `envconfig:"DOCMILL_SPLIT_PAGES_IMAGES"`
+	// SplitPagesOCR is the fewest pages in each part of an OCR step that is split between workers.
+	SplitPagesOCR int `envconfig:"DOCMILL_SPLIT_PAGES_OCR"`
 	// Retention is how long finished tasks are kept; 0 keeps them for ever.
 	Retention Age    `envconfig:"DOCMILL_RETENTION"`
 	TempDir   string `envconfig:"DOCMILL_TMPDIR"`
@@ -75,6 +77,7 @@ func (w Work) validate() error {
 		positive(w.TimeoutNotify, "DOCMILL_TIMEOUT_NOTIFY"), positive(w.TimeoutTransfer, "DOCMILL_TIMEOUT_TRANSFER"),
 		positive(w.ShutdownGrace, "DOCMILL_SHUTDOWN_GRACE"),
 		positive(w.SplitPagesImages, "DOCMILL_SPLIT_PAGES_IMAGES"),
+		positive(w.SplitPagesOCR, "DOCMILL_SPLIT_PAGES_OCR"),
 		check(w.Retention >= 0, "DOCMILL_RETENTION", "must not be negative"),
 		required(w.TempDir, "DOCMILL_TMPDIR", "a folder for temporary files"),
 	)
