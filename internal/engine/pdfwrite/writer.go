@@ -29,6 +29,7 @@ type writer struct {
 	size     int       // the next free object number
 	offsets  map[ref]int64
 	deflater *zlib.Writer
+	font     *font
 }
 
 // newWriter writes from offset on, in a file whose object numbers are below size.
@@ -78,13 +79,11 @@ func (w *writer) deflated(entries string, data []byte) ref {
 }
 
 // streamFrom writes a stream whose length is known only afterwards.
-func (w *writer) streamFrom(entries string, write func(io.Writer) error) (ref, error) {
+func (w *writer) streamFrom(entries string, data io.Reader) (ref, error) {
 	object, length := w.reserve(), w.reserve()
 	w.begin(object)
 	w.printf("<<%s/Length %s>>\nstream\n", entries, length)
-	start := w.offset
-	err := write(w)
-	size := w.offset - start
+	size, err := io.Copy(w, data)
 	w.printf("\nendstream\nendobj\n")
 	w.put(length, "%d", size)
 	return object, err
@@ -92,6 +91,9 @@ func (w *writer) streamFrom(entries string, write func(io.Writer) error) (ref, e
 
 // finish writes the cross-reference section, and a trailer with these entries.
 func (w *writer) finish(trailer string) error {
+	if w.font != nil {
+		w.writeFont(w.font)
+	}
 	start := w.offset
 	objects := slices.SortedFunc(maps.Keys(w.offsets), func(a, b ref) int { return a.number - b.number })
 	objects = slices.Insert(objects, 0, ref{0, 65535})

@@ -91,3 +91,10 @@ func Fit(width, height float64, maxPixels int) (int, int) {
 	side := func(length float64) int { return int(min(max(1, math.Round(length*factor)), float64(maxPixels))) }
 	return side(width), side(height)
 }
+
+// PageOf makes a page of pixels that were drawn at a resolution.
+func PageOf(pixels image.Image, dpi float64, lossy bool) *Page {
+	page := newPage(pixels, metadata{lossy: lossy})
+	page.DPIX, page.DPIY = dpi, dpi
+	return page
+}

@@ -1,0 +1,113 @@
+package ocr
+
+import (
+	"fmt"
+	"image"
+	"math"
+	"strings"
+
+	"github.com/docmill/docmill/internal/document"
+	"github.com/docmill/docmill/internal/engine/pdfwrite"
+	"github.com/docmill/docmill/internal/engine/tesseract"
+	"github.com/docmill/docmill/task"
+)
+
+// Warning codes.
+const (
+	warnSkipped       = "ocr_skipped"
+	warnNoText        = "no_text_found"
+	warnLowConfidence = "low_confidence"
+	warnReduced       = "page_reduced"
+	warnSignature     = "signature_invalidated"
+)
+
+// leastConfidence is seldom missed by print in a language that was asked for.
+const leastConfidence = 65
+
+// recognise reads the page by OCR. If that finds no text, the record keeps what the page's own layer gave.
+func (r *pageReader) recognise(picture tesseract.Picture) error {
+	options := r.source.Options
+	if options.OCR == task.OCRNever {
+		r.warn(warnSkipped, "the page has no usable text layer, and was not read: leave out options.ocr, or set it to auto")
+		return nil
+	}
+	reader, err := tesseract.NewReader(options.Languages)
+	if err != nil {
+		return err
+	}
+	reading, err := reader.Read(picture)
+	if err != nil {
+		return err
+	}
+	if picture.Reduced() {
+		r.warn(warnReduced, fmt.Sprintf("the page is too large to read in full detail, and was reduced to at most %d megapixels: check its small print",
+			tesseract.MaxPixels/1_000_000))
+	}
+	advice := "check the scan, and that options.languages (" + strings.Join(options.Languages, ", ") + ") names its language"
+	switch {
+	case len(reading.Lines) == 0 && reading.Inked:
+		r.warn(warnNoText, "the page is not blank, but OCR found no text on it: "+advice)
+	case len(reading.Lines) > 0 && reading.Confidence() < leastConfidence:
+		r.warn(warnLowConfidence, fmt.Sprintf("OCR is only %.0f%% sure of this page, so its text may be wrong or incomplete: %s", reading.Confidence(), advice))
+	}
+	page := &r.Record.Page
+	if len(reading.Lines) == 0 {
+		page.OCR = page.Text == ""
+		return nil
+	}
+	width, height := page.Width, page.Height
+	if reading.Turn%180 != 0 {
+		width, height = height, width
+	}
+	*page = textOf(reading, r.Page)
+	if r.source.Type == task.OCR {
+		page.Width, page.Height, page.Words = width, height, wordsOf(reading, width, height)
+		r.Record.Layer = layerOf(reading)
+	}
+	return nil
+}
+
+func textOf(reading tesseract.Reading, number int) document.StoredPage {
+	var page document.PageBuilder
+	var paragraph []string
+	for i, line := range reading.Lines {
+		paragraph = append(paragraph, line.Text())
+		if i+1 == len(reading.Lines) || reading.Lines[i+1].StartsParagraph {
+			page.Paragraph(document.Text(strings.Join(paragraph, "\n")))
+			paragraph = nil
+		}
+	}
+	return page.Finish(document.PageInfo{Number: number, OCR: true})
+}
+
+// wordsOf returns the words with their boxes on an upright page of that size.
+func wordsOf(reading tesseract.Reading, width, height float64) []document.Word {
+	var words []document.Word
+	for _, line := range reading.Lines {
+		for _, word := range line.Words {
+			box := reading.OnPage(word.Box).Intersect(image.Rectangle{Max: reading.Page})
+			across := func(x int) float64 { return tenths(float64(x) * width / float64(reading.Page.X)) }
+			down := func(y int) float64 { return tenths(float64(y) * height / float64(reading.Page.Y)) }
+			words = append(words, document.Word{
+				Text: word.Text, Left: across(box.Min.X), Top: down(box.Min.Y), Width: across(box.Dx()), Height: down(box.Dy()),
+				Confidence: tenths(word.Confidence),
+			})
+		}
+	}
+	return words
+}
+
+// tenths rounds down, so that a box stays on its page.
+func tenths(value float64) float64 { return math.Floor(value*10) / 10 }
+
+func layerOf(reading tesseract.Reading) pdfwrite.Layer {
+	layer := pdfwrite.Layer{Turn: reading.Turn, Width: float64(reading.Page.X), Height: float64(reading.Page.Y), Tilt: reading.Tilt}
+	for _, line := range reading.Lines {
+		row := pdfwrite.Line{Top: float64(line.Box.Min.Y), Bottom: float64(line.Box.Max.Y)}
+		for _, word := range line.Words {
+			row.Words = append(row.Words, pdfwrite.Word{Text: word.Text, Left: float64(word.Box.Min.X), Right: float64(word.Box.Max.X), Spaced: word.Spaced})
+		}
+		layer.Lines = append(layer.Lines, row)
+	}
+	return layer
+}

@@ -1,0 +1,70 @@
+package ocr
+
+import (
+	"context"
+
+	"github.com/docmill/docmill/internal/engine/pdfium"
+	"github.com/docmill/docmill/internal/engine/raster"
+	"github.com/docmill/docmill/internal/engine/worker"
+	"github.com/docmill/docmill/internal/format"
+	"github.com/docmill/docmill/internal/limits"
+	"github.com/docmill/docmill/task"
+)
+
+var openOp = worker.Define("ocr.open", openSource)
+
+type openRequest struct {
+	Path    string
+	Type    task.Type
+	Options task.Options
+	Limits  limits.Limits
+}
+
+type overview struct {
+	Document task.Document
+	// Redrawn is set when document.pdf is made anew from pictures of the pages.
+	Redrawn  bool
+	Warnings []task.Warning
+}
+
+// source is a document that is open in a worker: a PDF or an image.
+type source struct {
+	openRequest
+	overview
+	pdf   *pdfium.Document
+	image *raster.File
+}
+
+// opened is the source of this worker's step.
+var opened *source
+
+func openSource(_ context.Context, request openRequest) (overview, error) {
+	file, err := format.Identify(request.Path, request.Options, request.Limits)
+	if err != nil {
+		return overview{}, err
+	}
+	s := &source{openRequest: request}
+	switch {
+	case file.Format == format.PDF:
+		if s.pdf, err = pdfium.Open(worker.Engines(), file.Path, request.Options.Password); err != nil {
+			return overview{}, err
+		}
+		worker.OnRelease(s.pdf.Close)
+		s.Document, s.Warnings = task.Document{Pages: s.pdf.PageCount(), Encrypted: s.pdf.Encrypted()}, s.pdf.Warnings()
+	case file.Format.IsImage():
+		if s.image, err = raster.Open(file.Path, file.Format, request.Limits); err != nil {
+			return overview{}, err
+		}
+		worker.OnRelease(func() { _ = s.image.Close() })
+		s.Document.Pages = s.image.Pages()
+	default:
+		return overview{}, task.Errorf(task.UnsupportedFormat,
+			"the type ocr takes PDFs and images, and the file is %s: use the type text to read it, or pdf to convert it", file.Format.MediaType())
+	}
+	s.Document.MediaType = file.Format.MediaType()
+	// Only pages that are drawn anew are certain to be PDF/A, whatever fonts, colours and scripts the source has.
+	s.Redrawn = request.Type == task.OCR && (s.image != nil || request.Options.PDFA)
+	opened = s
+	worker.OnRelease(func() { opened = nil })
+	return s.overview, request.Limits.CheckPages(s.Document.Pages)
+}

@@ -1,0 +1,115 @@
+package pdfwrite
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"unicode"
+
+	"github.com/docmill/docmill/internal/engine/raster"
+)
+
+// Layer is the invisible text of a page. It is measured from the top left of the upright page, in any one unit.
+type Layer struct {
+	// Turn is by how many degrees the page is turned clockwise to stand upright.
+	Turn int
+	// Width and Height are the size of the upright page.
+	Width, Height float64
+	// Tilt is by how many radians the lines are turned clockwise about the page's centre.
+	Tilt  float64
+	Lines []Line
+	// Replaces hides the page's own text from search, so that it is not found twice or as garbage.
+	Replaces bool
+}
+
+// Line is a row of words in reading order.
+type Line struct {
+	Top, Bottom float64
+	Words       []Word
+}
+
+// Word is a word and where it lies in its line.
+type Word struct {
+	Text        string
+	Left, Right float64
+	// Spaced is set when a space comes before the word.
+	Spaced bool
+}
+
+// box is a rectangle in a page's own space.
+type box struct{ left, bottom, right, top float64 }
+
+// content draws the layer on a page that is shown turned clockwise by rotation, the layer's own turn included.
+func (l Layer) content(f *font, fontName string, page box, rotation int) []byte {
+	back := raster.Turn(-rotation)
+	corner := func(right, down int) (float64, float64) {
+		x, y := back.Map(right, down, 1, 1)
+		return page.left + float64(x)*(page.right-page.left), page.top - float64(y)*(page.top-page.bottom)
+	}
+	x, y := corner(0, 1)
+	rightX, rightY := corner(1, 1)
+	topX, topY := corner(0, 0)
+	width, height := math.Hypot(rightX-x, rightY-y), math.Hypot(topX-x, topY-y)
+	out := fmt.Appendf(nil, "q %s cm BT 3 Tr\n", numbers((rightX-x)/width, (rightY-y)/width, (topX-x)/height, (topY-y)/height, x, y))
+	sin, cos := math.Sincos(l.Tilt)
+	for _, line := range l.Lines {
+		size := max(1, line.Bottom-line.Top)
+		out = fmt.Appendf(out, "%s %s Tf\n", fontName, numbers(size*height/l.Height))
+		for _, r := range line.runs(size) {
+			dx, dy := r.left-l.Width/2, line.Bottom+size*glyphDescent/1000-l.Height/2
+			x, y := (0.5+(dx*cos-dy*sin)/l.Width)*width, (0.5-(dx*sin+dy*cos)/l.Height)*height
+			stretch := (r.right - r.left) / (float64(len(r.text)) * size * glyphWidth / 1000)
+			out = fmt.Appendf(out, "%s Tm %s Tz%sTj\n", numbers(cos, -sin, sin, cos, x, y), numbers(100*stretch), f.encode(r.text))
+		}
+	}
+	return append(out, "ET Q\n"...)
+}
+
+// run is text that is stretched evenly from left to right.
+type run struct {
+	text        []rune
+	left, right float64
+}
+
+// runs lays a line out from the left. Viewers take a gap for a space and an overlap for a new line, so words
+// without a space between them touch, and no two overlap.
+func (l Line) runs(size float64) []run {
+	var runs []run
+	for i, word := range l.Words {
+		if i > 0 && word.Spaced {
+			runs = append(runs, run{text: []rune{' '}})
+		}
+		text := []rune(word.Text)
+		if slices.ContainsFunc(text, runsLeftwards) {
+			slices.Reverse(text)
+		}
+		runs = append(runs, run{text, word.Left, word.Right})
+	}
+	if len(runs) > 1 && runs[len(runs)-1].right <= runs[0].left {
+		slices.Reverse(runs)
+	}
+	narrowest := size / 5
+	for i := range runs {
+		r := &runs[i]
+		if i > 0 {
+			before := &runs[i-1]
+			switch {
+			case r.text[0] == ' ':
+				r.left, r.right = before.right, min(runs[i+1].left, before.right+size)
+			case before.text[0] == ' ' || r.left > before.right+size:
+				r.left = max(r.left, before.right)
+			default:
+				r.left = before.right
+			}
+		}
+		if next := slices.IndexFunc(runs[i+1:], func(n run) bool { return n.text[0] != ' ' }); next >= 0 {
+			r.right = min(r.right, runs[i+1+next].left-float64(next)*narrowest)
+		}
+		r.right = max(r.right, r.left+narrowest*float64(len(r.text)))
+	}
+	return runs
+}
+
+func runsLeftwards(r rune) bool {
+	return unicode.IsLetter(r) && unicode.In(r, unicode.Arabic, unicode.Hebrew)
+}
