@@ -7,6 +7,7 @@ import (
 
 	"github.com/docmill/docmill/internal/document"
 	"github.com/docmill/docmill/internal/extract/csv"
+	"github.com/docmill/docmill/internal/extract/docx"
 	"github.com/docmill/docmill/internal/extract/epub"
 	"github.com/docmill/docmill/internal/extract/html"
 	"github.com/docmill/docmill/internal/extract/plain"
@@ -24,6 +25,7 @@ var readers = map[format.Format]reader{
 	format.CSV:      csv.Extract,
 	format.HTML:     html.Extract,
 	format.RTF:      rtf.Extract,
+	format.DOCX:     docx.Extract,
 	format.EPUB:     epub.Extract,
 }
 

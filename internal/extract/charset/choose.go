@@ -15,7 +15,7 @@ import (
 )
 
 // lead is how far, on chardet's scale of 1 to 100, its first answer must be ahead of its second.
-const lead = 30
+const lead = 10
 
 // eastAsian lists the double-byte encodings that chardet's word is taken for.
 var eastAsian = []encoding.Encoding{Lookup("gb18030"), Lookup("big5"), Lookup("shift_jis")}
@@ -48,7 +48,7 @@ func detect(sample []byte, atEnd bool) encoding.Encoding {
 	if len(results) == 0 {
 		return nil
 	}
-	if mostlyAlone(sample) {
+	if onlyAccents(sample) {
 		// Neighbouring Latin encodings often give the same text.
 		western, fits := decode(charmap.Windows1252, sample, atEnd)
 		if best := Lookup(results[0].Charset); fits && best != nil {
@@ -69,19 +69,18 @@ func detect(sample []byte, atEnd bool) encoding.Encoding {
 	return nil
 }
 
-// mostlyAlone reports whether most bytes outside ASCII stand by themselves, as accented letters do.
-func mostlyAlone(sample []byte) bool {
-	balance := 0
+// onlyAccents reports whether the bytes outside ASCII are few and mostly stand alone. Without this check chardet takes
+// English with a Chinese name in it, or a line of Big5, for Latin.
+func onlyAccents(sample []byte) bool {
+	high, paired := 0, 0
 	for i, b := range sample {
-		switch {
-		case !isHigh(b):
-		case i > 0 && isHigh(sample[i-1]), i+1 < len(sample) && isHigh(sample[i+1]):
-			balance--
-		default:
-			balance++
+		if isHigh(b) {
+			if high++; i > 0 && isHigh(sample[i-1]) {
+				paired++
+			}
 		}
 	}
-	return balance >= 0
+	return 4*high <= len(sample) && 4*paired <= high
 }
 
 func isHigh(b byte) bool { return b >= utf8.RuneSelf }

@@ -119,6 +119,10 @@ func (m *message) write(ctx context.Context, raw []byte) error {
 	if root.Boundary != "" && root.FirstChild == nil {
 		return task.Errorf(task.Corrupt, "the mail is damaged, for it has none of the parts that it announces: save it again from the mail program")
 	}
+	// enmime does not notice a cut that falls just after a boundary.
+	if root.Boundary != "" && !bytes.Contains(raw, []byte("--"+root.Boundary+"--")) {
+		m.warnCutShort()
+	}
 	m.writeHeaders(root)
 	for _, body := range m.bodies {
 		if err := m.writeBody(ctx, body); err != nil {

@@ -100,11 +100,15 @@ func (m *message) warnOfDamage(part *enmime.Part) {
 	for _, problem := range part.Errors {
 		switch problem.Name {
 		case enmime.ErrorMissingBoundary:
-			m.warn("truncated", "the mail lacks its closing boundary, as when it is cut short; the end of its last part and any later parts are missing")
+			m.warnCutShort()
 		case enmime.ErrorMalformedChildPart, enmime.ErrorContentEncoding:
 			m.warn("part_unreadable", "the mail's part %s could not be read whole: %.200s", cmp.Or(m.decodeHeader(part.FileName), part.PartID), problem.Detail)
 		}
 	}
+}
+
+func (m *message) warnCutShort() {
+	m.warn("truncated", "the mail lacks its closing boundary, as when it is cut short; the end of its last part and any later parts are missing")
 }
 
 func (m *message) writeBody(ctx context.Context, body *enmime.Part) error {

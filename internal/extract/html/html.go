@@ -78,7 +78,7 @@ func read(ctx context.Context, source io.Reader, declared string, in document.In
 		case html.EndTagToken:
 			p.end(readTag(tokens, false))
 		case html.CommentToken:
-			if raw := tokens.Raw(); tokens.Err() != nil && strings.HasPrefix(string(raw), "<!--") && !strings.HasSuffix(string(raw), "-->") {
+			if raw := string(tokens.Raw()); strings.HasPrefix(raw, "<!--") && !strings.HasSuffix(raw, "-->") && !strings.HasSuffix(raw, "--!>") {
 				p.warnCutShort("inside a comment")
 			}
 		case html.DoctypeToken:

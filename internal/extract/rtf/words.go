@@ -19,7 +19,7 @@ var characters = map[string]string{
 // are skipped without being listed.
 var destinations = map[string]destination{
 	"fonttbl": toFontTable, "stylesheet": toStyleSheet, "fldinst": toInstruction, "listtext": toLabel, "pntext": toLabel,
-	"shp": toChildren, "shpgrp": toChildren, "shpinst": toChildren, "do": toChildren, "object": toChildren,
+	"shp": toChildren, "shpgrp": toChildren, "shpinst": toChildren, "do": toChildren, "object": toChildren, "shppict": toChildren,
 	"colortbl": toNowhere, "info": toNowhere, "pict": toNowhere, "nonshppict": toNowhere, "sp": toNowhere, "pn": toNowhere,
 	"shprslt": toNowhere, "nonesttables": toNowhere, "listtable": toNowhere, "listoverridetable": toNowhere,
 	"revtbl": toNowhere, "filetbl": toNowhere, "xe": toNowhere, "tc": toNowhere, "mmathPict": toNowhere,
