@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -22,36 +23,49 @@ type Admin struct {
 	cfg    config.Kafka
 	client *kgo.Client
 	admin  *kadm.Client
+	logins *loginWatch
 }
 
 // NewAdmin returns an admin client that connects on first use.
 func NewAdmin(cfg config.Kafka) (*Admin, error) {
-	client, err := NewClient(cfg, kgo.RequestRetries(3))
+	logins := new(loginWatch)
+	client, err := NewClient(cfg, kgo.RequestRetries(3), kgo.WithHooks(logins))
 	if err != nil {
 		return nil, err
 	}
-	return &Admin{cfg: cfg, client: client, admin: kadm.NewClient(client)}, nil
+	return &Admin{cfg: cfg, client: client, admin: kadm.NewClient(client), logins: logins}, nil
+}
+
+func (a *Admin) explain(err error) error {
+	if errors.Is(err, io.EOF) && a.logins.refused() {
+		err = kerr.SaslAuthenticationFailed
+	}
+	return explain(a.cfg, err)
 }
 
 // Close ends the connections.
 func (a *Admin) Close() { a.client.Close() }
 
 // Ping connects and signs in. Its error names the cause, and wraps [ErrSettings] when waiting will not help.
-func (a *Admin) Ping(ctx context.Context) error { return explain(a.cfg, a.client.Ping(ctx)) }
+func (a *Admin) Ping(ctx context.Context) error {
+	// Unlike the client's own ping this is retried, which is what shows up a refused login.
+	_, err := lookUp(ctx, a.client)
+	return a.explain(err)
+}
 
 // EnsureTopics creates the topics that are missing, with the brokers' default replication.
 func (a *Admin) EnsureTopics(ctx context.Context, names []string, partitions int32) error {
 	// Looking first spares a user who may not create topics a refusal.
 	if _, err := lookUp(ctx, a.client, names...); !errors.Is(err, ErrNoTopic) {
-		return explain(a.cfg, err)
+		return a.explain(err)
 	}
 	created, err := a.admin.CreateTopics(ctx, partitions, -1, nil, names...)
 	if err != nil {
-		return explain(a.cfg, err)
+		return a.explain(err)
 	}
 	for _, topic := range created.Sorted() {
 		if topic.Err != nil && !errors.Is(topic.Err, kerr.TopicAlreadyExists) {
-			return fmt.Errorf("creating topic %s: %w", topic.Topic, explain(a.cfg, topic.Err))
+			return fmt.Errorf("creating topic %s: %w", topic.Topic, a.explain(topic.Err))
 		}
 	}
 	return nil
@@ -77,7 +91,7 @@ func (a *Admin) Offsets(ctx context.Context, group string, topics ...string) ([]
 	}
 	offsets, err := a.offsets(ctx, group, topics)
 	if err != nil {
-		return nil, fmt.Errorf("reading the offsets of group %s: %w", group, explain(a.cfg, err))
+		return nil, fmt.Errorf("reading the offsets of group %s: %w", group, a.explain(err))
 	}
 	slices.SortFunc(offsets, func(a, b PartitionOffsets) int {
 		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
@@ -180,7 +194,7 @@ func (a *Admin) commit(ctx context.Context, group string, offsets kadm.Offsets) 
 		err = ErrGroupActive
 	}
 	if err != nil {
-		return fmt.Errorf("moving the offsets of group %s: %w", group, explain(a.cfg, err))
+		return fmt.Errorf("moving the offsets of group %s: %w", group, a.explain(err))
 	}
 	return nil
 }
@@ -195,7 +209,7 @@ type Member struct {
 func (a *Admin) Members(ctx context.Context, group string) ([]Member, error) {
 	groups, err := a.admin.DescribeGroups(ctx, group)
 	if err = cmp.Or(err, groups[group].Err); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
-		return nil, fmt.Errorf("describing group %s: %w", group, explain(a.cfg, err))
+		return nil, fmt.Errorf("describing group %s: %w", group, a.explain(err))
 	}
 	var members []Member
 	for _, described := range groups[group].Members {

@@ -14,9 +14,6 @@ import (
 	"github.com/docmill/docmill/internal/config"
 )
 
-// NoDrain, as [ConsumerOptions].Drain, gives a partition up without waiting for its work in flight.
-const NoDrain time.Duration = -1
-
 // ConsumerOptions says what a [Consumer] reads, and what it does with it.
 type ConsumerOptions struct {
 	Group  string
@@ -37,6 +34,8 @@ type ConsumerOptions struct {
 	QueueLimit int
 	// Drain is how long work in flight may go on at a revocation or a stop; 0 means DOCMILL_KAFKA_DRAIN_TIMEOUT.
 	Drain time.Duration
+	// DrainOnlyAtStop gives up a revoked partition without waiting for its work in flight.
+	DrainOnlyAtStop bool
 	// ReadUncommitted also reads the records of open and aborted transactions.
 	ReadUncommitted bool
 	// StartAtEnd makes a new group skip the records that are there when Run starts.
@@ -86,7 +85,7 @@ func NewConsumer(cfg config.Kafka, opts ConsumerOptions, log *slog.Logger) (*Con
 		opts.BatchSize = 1
 	}
 	opts.QueueLimit = cmp.Or(opts.QueueLimit, 2000)
-	opts.Drain = max(cmp.Or(opts.Drain, cfg.DrainTimeout), 0)
+	opts.Drain = cmp.Or(opts.Drain, cfg.DrainTimeout)
 	c := &Consumer{cfg: cfg, opts: opts, log: log.With("group", opts.Group), positioned: make(chan struct{})}
 	c.beat()
 	return c, nil
@@ -115,7 +114,7 @@ func (c *Consumer) run(ctx context.Context) error {
 		var ids topicIDs
 		err := c.persist(ctx, func(ctx context.Context, admin *Admin) (err error) {
 			ids, err = lookUp(ctx, admin.client, c.opts.Topics...)
-			return explain(c.cfg, err)
+			return admin.explain(err)
 		})
 		if err != nil {
 			return err

@@ -21,9 +21,7 @@ const (
 	confirmInterval = 15 * time.Second
 )
 
-var (
-	errTruncated = errors.New("a partition lost records that had been read")
-)
+var errTruncated = errors.New("a partition lost records that had been read")
 
 // session is one client's membership of the group, on one set of logs. It ends when either is lost, and the next
 // session inherits nothing from it: no offset, cursor or topic id.
@@ -33,10 +31,10 @@ type session struct {
 	// origins holds each topic's id for its records; see [TopicID].
 	origins map[string]context.Context
 	client  *kgo.Client
-	// ctx ends with the reason why the session is over.
-	ctx        context.Context
-	end        context.CancelCauseFunc
-	disconnect context.CancelFunc
+	// running ends when the consumer is to stop. ctx ends then too, or earlier, with the reason why the session is over.
+	running, ctx context.Context
+	end          context.CancelCauseFunc
+	disconnect   context.CancelFunc
 
 	mu         sync.Mutex
 	partitions map[partitionKey]*partition
@@ -47,7 +45,7 @@ type session struct {
 }
 
 func newSession(ctx context.Context, c *Consumer, ids topicIDs) (*session, error) {
-	s := &session{Consumer: c, ids: ids, origins: map[string]context.Context{}, partitions: map[partitionKey]*partition{}, confirmed: time.Now()}
+	s := &session{Consumer: c, running: ctx, ids: ids, origins: map[string]context.Context{}, partitions: map[partitionKey]*partition{}, confirmed: time.Now()}
 	for topic, id := range ids {
 		s.origins[topic] = context.WithValue(context.Background(), topicIDKey{}, id)
 	}
@@ -207,7 +205,9 @@ func (s *session) giveUp(partitions []*partition) {
 			p.workers.Wait()
 		}
 	}()
-	sleep(drained, s.opts.Drain)
+	if !s.opts.DrainOnlyAtStop || s.running.Err() != nil {
+		sleep(drained, s.opts.Drain)
+	}
 	for _, p := range partitions {
 		p.stopWorking()
 	}
