@@ -38,9 +38,9 @@ spec:
             httpGet: {path: /readyz}
           livenessProbe:
             httpGet: {path: /healthz}
-            periodSeconds: 5
-            timeoutSeconds: 4
-            failureThreshold: 4
+            periodSeconds: 3
+            timeoutSeconds: 3
+            failureThreshold: 5
           resources:
             requests: {cpu: "1", memory: 512Mi}
             limits: {memory: 4Gi}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"os"
@@ -20,12 +21,13 @@ const failedStartPause = 500 * time.Millisecond
 // function scales one Service between no process and one.
 type function struct {
 	service
-	lifetime
-	launcher *launcher
-	log      *slog.Logger
-	gate     *gate
-	idle     time.Duration
-	runDir   string
+	// accepting ends at a stop: no request starts after it.
+	accepting context.Context
+	output    io.Writer
+	log       *slog.Logger
+	gate      *gate
+	idle      time.Duration
+	runDir    string
 
 	supervisors sync.WaitGroup
 
@@ -41,7 +43,7 @@ func (f *function) post(path string, r request) answer {
 	// At a stop the turns ahead end at once or as the function drains, so this needs no way out.
 	<-f.gate.enter(r.priority)
 	defer f.gate.leave()
-	ctx, cancel := context.WithTimeout(f.sending, min(r.timeout, f.timeout)+f.stretch)
+	ctx, cancel := context.WithTimeout(context.Background(), min(r.timeout, f.timeout)+f.stretch)
 	defer cancel()
 
 	p, err := f.acquire()
@@ -74,13 +76,13 @@ func (f *function) acquire() (*process, error) {
 		return nil, err
 	}
 	if f.current == nil {
-		p, err := f.launcher.start(f.argv, f.env)
+		p, err := startProcess(f.argv, f.env, f.output)
 		if err != nil {
 			return nil, fmt.Errorf("starting the function: %w", err)
 		}
 		f.current = p
 		f.writePID()
-		f.log.Info("function started", "pid", p.pid)
+		f.log.Info("function started", "pid", p.Pid())
 		f.supervisors.Go(func() { f.supervise(p) })
 	}
 	f.requests++
@@ -99,8 +101,8 @@ func (f *function) supervise(p *process) {
 	f.supervisors.Go(func() { p.awaitReadiness(f.readiness) })
 	f.supervisors.Go(func() {
 		if p.failsLiveness(f.liveness) {
-			f.log.Error("the function fails its liveness probe; killing it", "pid", p.pid)
-			p.kill()
+			f.log.Error("the function fails its liveness probe; killing it", "pid", p.Pid())
+			p.Kill()
 		}
 	})
 	for remaining := f.idle; remaining > 0; remaining = f.retireIfIdle() {
@@ -108,9 +110,10 @@ func (f *function) supervise(p *process) {
 		case <-time.After(remaining):
 			continue
 		case <-f.accepting.Done():
+			f.log.Info("function is draining", "pid", p.Pid())
 			p.stop()
 		case <-p.alive.Done():
-			f.log.Error("the function ended by itself", "pid", p.pid, "cause", context.Cause(p.alive))
+			f.log.Error("the function ended by itself", "pid", p.Pid(), "cause", context.Cause(p.alive))
 			if !p.wasReady() {
 				pause(f.accepting, failedStartPause)
 			}
@@ -120,7 +123,7 @@ func (f *function) supervise(p *process) {
 	}
 	p.stop()
 	f.forget(p)
-	f.log.Info("function stopped: it was idle", "pid", p.pid)
+	f.log.Info("function stopped: it was idle", "pid", p.Pid())
 }
 
 // retireIfIdle returns when to ask again, or 0 once the current process will get no more requests (S5).
@@ -156,7 +159,7 @@ func (f *function) writePID() {
 		err = os.RemoveAll(file)
 	} else {
 		// Renamed into place, so that a reader never finds it empty.
-		err = cmp.Or(os.WriteFile(file+".new", []byte(strconv.Itoa(f.current.pid)+"\n"), 0o600), os.Rename(file+".new", file))
+		err = cmp.Or(os.WriteFile(file+".new", []byte(strconv.Itoa(f.current.Pid())+"\n"), 0o600), os.Rename(file+".new", file))
 	}
 	if err != nil {
 		f.log.Warn("the pid file could not be written", "error", err)

@@ -42,9 +42,13 @@ func (g *gate) enter(priority task.Priority) <-chan struct{} {
 		close(turn)
 		return turn
 	}
-	l := &g.levels[slices.IndexFunc(g.levels, func(l level) bool { return l.priority == priority })]
+	l := g.level(priority)
 	l.waiting = append(l.waiting, turn)
 	return turn
+}
+
+func (g *gate) level(priority task.Priority) *level {
+	return &g.levels[slices.IndexFunc(g.levels, func(l level) bool { return l.priority == priority })]
 }
 
 func (g *gate) leave() {

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -18,6 +19,9 @@ import (
 	"github.com/docmill/docmill/internal/kafka"
 	"github.com/docmill/docmill/kservice"
 )
+
+// subscriberGrace is how long a stop waits for someone else's service to answer. What is cut off is delivered again.
+const subscriberGrace = 5 * time.Second
 
 // Run delivers events until ctx ends. Then it starts no new delivery, lets the functions drain, commits and returns nil.
 func Run(ctx context.Context, opts Options) error { return run(ctx, opts, kservice.FS) }
@@ -43,6 +47,7 @@ func run(ctx context.Context, opts Options, embedded fs.FS) (err error) {
 	parts, accepting := errgroup.WithContext(ctx)
 	sending, cutOff := context.WithCancel(context.WithoutCancel(ctx))
 	defer cutOff()
+	context.AfterFunc(accepting, func() { time.AfterFunc(subscriberGrace, cutOff) })
 	w := &wiring{Options: opts, lifetime: lifetime{accepting, sending}, transport: newTransport()}
 	defer w.transport.CloseIdleConnections()
 	if err := w.connect(m); err != nil {
@@ -59,9 +64,10 @@ func run(ctx context.Context, opts Options, embedded fs.FS) (err error) {
 		}
 	}
 
-	// The consumers outlast the functions, so that what those finish while they drain is committed.
+	var consuming sync.WaitGroup
 	for _, consumer := range consumers {
-		parts.Go(func() error { return consumer.Run(sending) })
+		consuming.Add(1)
+		parts.Go(func() error { defer consuming.Done(); return consumer.Run(accepting) })
 	}
 	parts.Go(func() error { w.openBroker(consumers); return nil })
 	server := &http.Server{Handler: w.routes(consumers), ReadHeaderTimeout: time.Minute}
@@ -76,7 +82,8 @@ func run(ctx context.Context, opts Options, embedded fs.FS) (err error) {
 	for _, f := range w.functions {
 		f.wait()
 	}
-	cutOff()
+	// The Broker stays open until here, since it may be the sink of a delivery in flight.
+	consuming.Wait()
 	// A sender that is cut off has no 202, and sends again.
 	return errors.Join(server.Close(), parts.Wait())
 }
@@ -92,14 +99,11 @@ func load(embedded fs.FS, extraDir string) (manifests, error) {
 	return m, nil
 }
 
-// openBroker lets events in once every Trigger knows where it starts.
+// openBroker lets events in once every Trigger and source knows where it starts.
 func (w *wiring) openBroker(consumers []*kafka.Consumer) {
-	for i, s := range w.subscriptions {
-		if s.broker == nil {
-			continue
-		}
+	for _, consumer := range consumers {
 		select {
-		case <-consumers[i].Positioned():
+		case <-consumer.Positioned():
 		case <-w.accepting.Done():
 			return
 		}

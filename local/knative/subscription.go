@@ -24,7 +24,7 @@ const (
 type lifetime struct {
 	// accepting ends first: no attempt starts after it.
 	accepting context.Context
-	// sending ends once the functions have drained, and cuts off what is still in flight.
+	// sending ends a little later, and cuts off deliveries to anything but a function, which drains by itself.
 	sending context.Context
 }
 

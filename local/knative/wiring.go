@@ -42,11 +42,7 @@ func (w *wiring) connect(m manifests) error {
 		}
 	}
 	w.services = map[string]sink{}
-	launcher := &launcher{output: w.Stderr}
-	return cmp.Or(
-		each(m.services, func(manifest object[serviceSpec]) error { return w.addService(manifest, launcher) }),
-		each(m.sources, w.addSource), each(m.triggers, w.addTrigger),
-	)
+	return cmp.Or(each(m.services, w.addService), each(m.sources, w.addSource), each(m.triggers, w.addTrigger))
 }
 
 func each[Spec any](objects map[string]object[Spec], add func(object[Spec]) error) (errs error) {
@@ -58,7 +54,7 @@ func each[Spec any](objects map[string]object[Spec], add func(object[Spec]) erro
 	return errs
 }
 
-func (w *wiring) addService(manifest object[serviceSpec], launcher *launcher) error {
+func (w *wiring) addService(manifest object[serviceSpec]) error {
 	name := manifest.Metadata.Name
 	if address := cmp.Or(manifest.Status.Address.URL, manifest.Status.URL); address != "" {
 		w.services[name] = sink{url: address}
@@ -69,7 +65,7 @@ func (w *wiring) addService(manifest object[serviceSpec], launcher *launcher) er
 		return err
 	}
 	f := &function{
-		service: service, lifetime: w.lifetime, launcher: launcher, log: w.Log.With("function", service.role),
+		service: service, accepting: w.accepting, output: w.Stderr, log: w.Log.With("function", service.role),
 		gate: newGate(service.concurrency), idle: cmp.Or(w.IdleTimeout, time.Minute), runDir: w.RunDir,
 	}
 	f.forget(nil) // A run that was killed left its pid file.
@@ -82,6 +78,9 @@ func (w *wiring) addSource(manifest object[sourceSpec]) error {
 	spec, name := manifest.Spec, manifest.Metadata.Name
 	s, err := w.subscribe(spec.Sink, cmp.Or(spec.Delivery, &defaultSourceDelivery))
 	err = errors.Join(err, oneOf("ordering", spec.Ordering, "ordered", "unordered"), oneOf("initialOffset", spec.InitialOffset, "earliest", "latest"))
+	if len(spec.Topics) == 0 {
+		err = errors.Join(err, errors.New("topics is empty"))
+	}
 	if err != nil {
 		return err
 	}
@@ -125,7 +124,7 @@ func (w *wiring) addTrigger(manifest object[triggerSpec]) error {
 // subscribe adds a subscription with what sources and Triggers share.
 func (w *wiring) subscribe(to destination, delivery *deliverySpec) (*subscription, error) {
 	s := &subscription{lifetime: w.lifetime, transport: w.transport, priority: task.Normal}
-	s.consume = kafka.ConsumerOptions{Handle: s.handle, BatchSize: 1, Drain: kafka.NoDrain} // K25
+	s.consume = kafka.ConsumerOptions{Handle: s.handle, BatchSize: 1, Drain: stopGrace, DrainOnlyAtStop: true} // K23, K25
 	var sinkErr, policyErr, deadErr error
 	s.sink, sinkErr = w.resolve(to)
 	s.policy, policyErr = delivery.policy()
