@@ -95,10 +95,10 @@ func (d *Desk) check(request task.Request, body []byte) (task.Request, error) {
 
 func (d *Desk) submission(request task.Request, hash, body []byte) ledger.Submission {
 	s := ledger.Submission{Request: request, Hash: hash}
-	s.Body, s.Origin = Storable(body)
-	// A password that the body spells in some other way, such as base64, is kept out by not keeping the body.
-	hasPassword := request.Options.Password != ""
-	if len(body) == 0 || hasPassword && !s.Origin.Redacted {
+	// A body with a password is not kept, however it spells it: the request itself stands in for it.
+	if hasPassword := request.Options.Password != ""; len(body) > 0 && !hasPassword {
+		s.Body, s.Origin = Storable(body)
+	} else {
 		request.Options.Password = ""
 		s.Body, _ = json.Marshal(request) // a decoded request always encodes
 		s.Origin = ledger.Origin{Redacted: hasPassword}

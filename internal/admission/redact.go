@@ -15,6 +15,8 @@ var (
 	jsonPassword = regexp.MustCompile(`(?is)"password"\s*:\s*("(?:[^"\\]|\\.)*(?:"|\\?$)|[^\s,}"]+)`)
 	// otherPassword matches the start of a password in a body that is not plain JSON: doubly encoded, or some other syntax.
 	otherPassword = regexp.MustCompile(`(?i)password(\\+"|')\s*[:=]|\bpassword\s*[=>]|[{,\s]password\s*:|p\x00a\x00s\x00s\x00w\x00o\x00r\x00d|"data_base64"`)
+	// escapedLetter matches a letter written as a JSON escape, which could hide the word from the patterns above.
+	escapedLetter = regexp.MustCompile(`\\u00[67][0-9a-fA-F]`)
 )
 
 // Storable returns a body as it may be stored and dead-lettered: byte for byte, unless it holds a password or is too large.
@@ -40,8 +42,10 @@ func Storable(body []byte) ([]byte, ledger.Origin) {
 // is cut before it.
 func StorableReject(body []byte) ([]byte, ledger.Origin) {
 	body, origin := Storable(body)
-	if at := otherPassword.FindIndex(body); at != nil {
-		body, origin.Redacted, origin.Truncated = body[:at[0]], true, true
+	for _, pattern := range []*regexp.Regexp{otherPassword, escapedLetter} {
+		if at := pattern.FindIndex(body); at != nil {
+			body, origin.Redacted, origin.Truncated = body[:at[0]], true, true
+		}
 	}
 	return body, origin
 }

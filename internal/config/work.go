@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"runtime"
@@ -24,6 +25,8 @@ type Work struct {
 	TimeoutNotify time.Duration   `envconfig:"DOCMILL_TIMEOUT_NOTIFY"`
 	// TimeoutTransfer limits a step's download, and again its uploads.
 	TimeoutTransfer time.Duration `envconfig:"DOCMILL_TIMEOUT_TRANSFER"`
+	// CheckpointInterval ends a slice sooner than its timeout requires, so that a crash repeats less; 0 does not.
+	CheckpointInterval time.Duration `envconfig:"DOCMILL_CHECKPOINT_INTERVAL"`
 	// ShutdownGrace is how long steps may go on after SIGTERM before they are handed back.
 	ShutdownGrace time.Duration `envconfig:"DOCMILL_SHUTDOWN_GRACE"`
 	// SplitPagesImages is about how many pages one part of a long images task renders.
@@ -58,6 +61,12 @@ func (w Work) Timeout(t task.Type) time.Duration {
 	}[t]
 }
 
+// Slice is how long a type's function takes up further pages. The rest of its timeout is for those it has begun.
+func (w Work) Slice(t task.Type) time.Duration {
+	longest := w.Timeout(t) * 2 / 3
+	return min(longest, cmp.Or(w.CheckpointInterval, longest))
+}
+
 // TimeoutSetting names the variable behind [Work.Timeout].
 func TimeoutSetting(t task.Type) string { return "DOCMILL_TIMEOUT_" + strings.ToUpper(string(t)) }
 
@@ -78,6 +87,7 @@ func (w Work) validate() error {
 		positive(w.ShutdownGrace, "DOCMILL_SHUTDOWN_GRACE"),
 		positive(w.SplitPagesImages, "DOCMILL_SPLIT_PAGES_IMAGES"),
 		positive(w.SplitPagesOCR, "DOCMILL_SPLIT_PAGES_OCR"),
+		check(w.CheckpointInterval >= 0, "DOCMILL_CHECKPOINT_INTERVAL", "must not be negative"),
 		check(w.Retention >= 0, "DOCMILL_RETENTION", "must not be negative"),
 		required(w.TempDir, "DOCMILL_TMPDIR", "a folder for temporary files"),
 	)

@@ -115,6 +115,9 @@ func (c *change) grant(s *stepRow, bell Doorbell) *Claim {
 	if c.task.startedAt == nil {
 		c.task.startedAt = &c.now
 	}
+	if s.createdAt.Before(c.bootedAt) {
+		c.markLitter() // a forgotten claim may have stored objects
+	}
 	c.record(about(s, "started", nil, nil))
 	return claim
 }

@@ -14,12 +14,7 @@ import (
 
 // Cancel ends an unfinished run. A function that holds one of its steps finds out at its next renewal.
 func (l *Ledger) Cancel(ctx context.Context, taskID string) (Owed, error) {
-	return l.change(ctx, taskID, withDocument, func(c *change) error {
-		if c.task.status.Final() {
-			return ErrFinished
-		}
-		return c.finish(ctx, ending{status: task.Cancelled})
-	})
+	return l.change(ctx, taskID, withDocument, func(c *change) error { return c.finish(ctx, ending{status: task.Cancelled}) })
 }
 
 // ErrReplayed means that the run to replace is not the task's current one.

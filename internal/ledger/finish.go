@@ -22,8 +22,11 @@ type ending struct {
 	littered bool
 }
 
-// finish is the only way out of a run, so a run has one outcome. It needs the document's lock and an unfinished run.
+// finish is the only way out of a run, so a run has one outcome. It needs the document's lock.
 func (c *change) finish(ctx context.Context, end ending) error {
+	if c.task.status.Final() {
+		return ErrFinished
+	}
 	for _, s := range slices.Clone(c.steps) {
 		if !s.notifies() {
 			end.littered = end.littered || s.token != nil && end.status == task.Cancelled

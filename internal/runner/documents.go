@@ -126,7 +126,7 @@ func (a *attempt) process(ctx context.Context, job *work.Job) (work.Outcome, err
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	job.WrapUpAt = time.Now().Add(timeout * 2 / 3)
+	job.WrapUpAt = time.Now().Add(a.Settings.Work.Slice(a.Type))
 	outcome, err := a.Function.Process(ctx, job)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) && task.CodeOf(err).Transient() && task.CodeOf(err) != task.StorageUnavailable {
 		err = task.Errorf(task.Timeout, "the %s engine did not finish the document, or one page of it, within %s: check the file, or raise %s",

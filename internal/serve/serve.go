@@ -1,0 +1,158 @@
+// Package serve puts a process together: one role, from its settings, until it is told to stop.
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/docmill/docmill/functions"
+	"github.com/docmill/docmill/functions/notify"
+	"github.com/docmill/docmill/internal/api"
+	"github.com/docmill/docmill/internal/cleanup"
+	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/engine/pdfium"
+	"github.com/docmill/docmill/internal/kafka"
+	"github.com/docmill/docmill/internal/ledger"
+	"github.com/docmill/docmill/internal/runner"
+	"github.com/docmill/docmill/internal/telemetry"
+	"github.com/docmill/docmill/internal/tempdir"
+	"github.com/docmill/docmill/task"
+)
+
+// Roles lists what a process can be.
+func Roles() []string {
+	roles := []string{"api", "coordinator", "migrate", "warm", ledger.NotifyLane}
+	for _, t := range task.Types() {
+		roles = append(roles, string(t))
+	}
+	return roles
+}
+
+// service is a role that listens. Only handler's routes are its own; the probes and metrics are added to them.
+type service struct {
+	handler http.Handler
+	// run works in the background until its context ends.
+	run     func(context.Context) error
+	healthy func() error
+	close   func() error
+	metrics []prometheus.Collector
+}
+
+// Role runs a role until it is done, ctx ends, or SIGTERM or SIGINT arrives, and returns once it has drained.
+func Role(ctx context.Context, role string) error {
+	if !slices.Contains(Roles(), role) {
+		return fmt.Errorf("%q is not a role: use one of %v", role, Roles())
+	}
+	settings, err := config.Load()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, os.Interrupt)
+	defer stop()
+	switch role {
+	case "warm":
+		return pdfium.Warm(settings.Engines)
+	case "migrate":
+		if err := settings.Ledger.RequireURL(); err != nil {
+			return err
+		}
+		return ledger.Migrate(ctx, settings.Ledger)
+	}
+
+	stopTracing, err := telemetry.StartTracing(ctx, role)
+	if err != nil {
+		return err
+	}
+	defer stopTracing()
+	temp, err := tempdir.New(settings.Work.TempDir, "docmill-fn-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = temp.Remove() }()
+	settings.Work.TempDir = temp.Path
+	clients, err := Connect(ctx, settings, telemetry.NewLogger(os.Stderr, settings.Process, role))
+	if err != nil {
+		return err
+	}
+	defer clients.Close()
+	return clients.serve(ctx, role)
+}
+
+func (c *Clients) serve(ctx context.Context, role string) (err error) {
+	group, ctx := errgroup.WithContext(ctx)
+	s, err := c.service(ctx, role)
+	if err != nil {
+		return err
+	}
+	if s.close != nil {
+		defer func() { err = errors.Join(err, s.close()) }()
+	}
+	// The ledger alone is needed to take work; what Kafka misses meanwhile, the sweeper sends.
+	group.Go(func() error { return c.await(ctx, c.Admin.Ping) })
+	group.Go(func() error { return c.await(ctx, c.Ledger.Ping) })
+	group.Go(func() error { return c.listen(ctx, s) })
+	if s.run != nil {
+		group.Go(func() error { return s.run(ctx) })
+	}
+	return group.Wait()
+}
+
+func (c *Clients) service(ctx context.Context, role string) (service, error) {
+	switch role {
+	case "api":
+		if err := c.Settings.API.Require(); err != nil {
+			return service{}, err
+		}
+		return service{handler: api.New(api.Parts{
+			Settings: c.Settings, Ledger: c.Ledger, Store: c.Store, Courier: c.Courier, Cleaner: cleanup.New(c.Ledger, c.Store), Log: c.Log,
+		})}, nil
+	case "coordinator":
+		return c.coordinatorService()
+	case ledger.NotifyLane:
+		return c.functionService(ctx, role, notify.New(c.Settings, c.Ledger)), nil
+	default:
+		function, err := functions.ByType[task.Type(role)](c.Settings)
+		if err != nil {
+			return service{}, err
+		}
+		s := c.functionService(ctx, role, &runner.Documents{
+			Type: task.Type(role), Function: function, Settings: c.Settings, Ledger: c.Ledger, Store: c.Store,
+		})
+		s.close = function.Close
+		return s, nil
+	}
+}
+
+func (c *Clients) functionService(ctx context.Context, lane string, stepper runner.Stepper) service {
+	r := runner.New(ctx, runner.Parts{Lane: lane, Stepper: stepper, Work: c.Settings.Work, Ledger: c.Ledger, Courier: c.Courier, Log: c.Log})
+	routes := http.NewServeMux()
+	routes.Handle("POST /{$}", r)
+	return service{handler: routes, healthy: r.Healthy}
+}
+
+func (c *Clients) coordinatorService() (service, error) {
+	coordinator, err := c.Coordinator()
+	if err != nil {
+		return service{}, err
+	}
+	return service{handler: http.NotFoundHandler(), healthy: coordinator.Healthy, run: func(ctx context.Context) error {
+		if settings := c.Settings.Kafka; settings.CreateTopics {
+			err := c.await(ctx, func(ctx context.Context) error {
+				return c.Admin.EnsureTopics(ctx, kafka.NewTopics(settings.Prefix).All(), settings.Partitions)
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return coordinator.Run(ctx)
+	}}, nil
+}
