@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -38,7 +39,7 @@ func RunPart(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	addr := net.JoinHostPort("127.0.0.1", strconv.Itoa(settings.Process.Port))
+	addr := net.JoinHostPort(cmp.Or(settings.Process.Host, "127.0.0.1"), strconv.Itoa(settings.Process.Port))
 	switch args[0] {
 	case partS3:
 		return s3.Server{

@@ -1,0 +1,63 @@
+# One target for each image, built from the checkout's root: docker build -f infra/Dockerfile --target docmill-ocr .
+
+FROM golang:1.26-bookworm AS build
+WORKDIR /src
+# The official image refuses to fetch a newer Go, which go.mod may ask for.
+ENV CGO_ENABLED=0 GOTOOLCHAIN=auto
+COPY . .
+ARG VERSION=dev
+RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
+    go build -trimpath -ldflags "-s -X github.com/docmill/docmill/internal/version.Version=$VERSION" -o /out/ ./cmd/...
+
+# The binaries load the engines at run time, which takes glibc: a static or musl base will not do.
+FROM debian:bookworm-slim AS base
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 65532 --no-create-home --home-dir /tmp docmill
+ENV HOME=/tmp
+ENTRYPOINT ["docmill-fn"]
+
+# PDFium is in the binary, but needs fonts for the PDFs that embed none.
+FROM base AS fonts
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-noto-cjk fonts-liberation && rm -rf /var/lib/apt/lists/*
+ENV DOCMILL_CACHE_DIR=/var/cache/docmill
+
+# Compiling PDFium takes seconds, which a function that scales from zero would otherwise spend at every start.
+FROM fonts AS warm
+COPY --from=build /out/docmill-fn /usr/local/bin/
+RUN ["docmill-fn", "warm"]
+
+# The API, the coordinator and the migration.
+FROM base AS docmill
+COPY --from=build /out/docmill-fn /usr/local/bin/
+USER 65532
+
+FROM docmill AS docmill-notify
+
+FROM fonts AS docmill-text
+COPY --from=build /out/docmill-fn /usr/local/bin/
+COPY --from=warm --chown=65532 /var/cache/docmill /var/cache/docmill
+USER 65532
+
+FROM docmill-text AS docmill-images
+
+FROM fonts AS docmill-ocr
+# The languages beyond English, as Debian's packages.
+ARG LANGUAGES=tesseract-ocr-chi-sim
+RUN apt-get update && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-eng tesseract-ocr-osd $LANGUAGES \
+    && rm -rf /var/lib/apt/lists/*
+COPY --from=build /out/docmill-fn /usr/local/bin/
+COPY --from=warm --chown=65532 /var/cache/docmill /var/cache/docmill
+USER 65532
+
+FROM fonts AS docmill-pdf
+RUN apt-get update && apt-get install -y --no-install-recommends libreoffice-writer libreoffice-calc libreoffice-impress \
+    && rm -rf /var/lib/apt/lists/*
+COPY --from=build /out/docmill-fn /usr/local/bin/
+COPY --from=warm --chown=65532 /var/cache/docmill /var/cache/docmill
+USER 65532
+
+# The development overlay's object store.
+FROM base AS docmill-store
+COPY --from=build /out/docmill /usr/local/bin/
+USER 65532
+ENTRYPOINT ["docmill"]
