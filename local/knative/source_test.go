@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -174,10 +175,11 @@ func TestK19_SpentRetriesDropTheEventAndSaySo(t *testing.T) {
 	r.awaitLog("is dropped")
 }
 
-func TestK20_RecordHoldsUpOnlyItsPartition(t *testing.T) {
+func TestK20_K21_RecordAndItsQueueHoldUpOnlyTheirPartition(t *testing.T) {
 	r := newRig(t)
 	r.start(source("delivery: {" + quickRetries + "}"))
 	r.send("first", "second")
+	r.send(slices.Repeat([]string{"more than a poll"}, r.Kafka.MaxPollRecords)...)
 	r.expect("first").answer(http.StatusConflict)
 	held := r.expect("first")
 	r.produce(record(testTopic, "beside", 1))
