@@ -29,6 +29,7 @@ type Blocks struct {
 	// owner is nil when the page stays in memory.
 	owner *Writer
 	last  blockKind
+	begun int
 	// lineOpen and afterCR describe the end of the last verbatim piece.
 	lineOpen, afterCR bool
 	// listIndents holds the content column of each open list item.
@@ -144,6 +145,9 @@ func Escape(text string) string {
 	return string(in.appendMarkdown(nil, inParagraph, 0))
 }
 
+// Count returns a number that rises with every block that shows something. A table is one block.
+func (b *Blocks) Count() int { return b.begun }
+
 // admit reports whether the current page is wanted.
 func (b *Blocks) admit() bool { return b.owner == nil || b.owner.admit() }
 
@@ -157,6 +161,7 @@ func (b *Blocks) beginLine(kind blockKind, line Line) bool {
 
 // begin ends the block before, unless a list or verbatim text goes on.
 func (b *Blocks) begin(kind blockKind) {
+	b.begun++
 	b.EndTable()
 	if kind == b.last && kind != textBlock {
 		return

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/docmill/docmill/internal/document"
+	"github.com/docmill/docmill/internal/extract/numeral"
 )
 
 // Sink takes blocks. A [*document.Writer] is one.
@@ -117,4 +118,21 @@ func (s Style) labelled(line document.Line) document.Line {
 		return Prefix(s.Label, line)
 	}
 	return Prefix(s.Label+" ", line)
+}
+
+// Plain returns a line's text without its links.
+func Plain(line document.Line) string {
+	var text strings.Builder
+	for _, span := range line {
+		text.WriteString(span.Text)
+	}
+	return text.String()
+}
+
+// Raised returns superscript text as it must be added: after a digit, 10² may not become 102.
+func (b *Builder) Raised(text string) string {
+	if len(b.text) == 0 || b.text[len(b.text)-1]-'0' > 9 || strings.Trim(text, "0123456789-−") != "" {
+		return text
+	}
+	return strings.NewReplacer("-", "⁻", "−", "⁻").Replace(numeral.Transliterate(text, "⁰¹²³⁴⁵⁶⁷⁸⁹"))
 }

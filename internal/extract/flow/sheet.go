@@ -9,6 +9,9 @@ import (
 // MaxColumns is the width of a sheet in Excel and in LibreOffice.
 const MaxColumns = 16384
 
+// CellCost is the memory that an empty cell takes.
+const CellCost = 24
+
 // maxTitleRows is how many rows of one cell may stand above a header. More than that are a column of data.
 const maxTitleRows = 5
 

@@ -105,7 +105,7 @@ func (l *Later) Flush(out Sink) {
 // FlushUnder is [Later.Flush] under a heading, which is left out when there are no blocks.
 func (l *Later) FlushUnder(heading string, out Sink) {
 	if !l.Empty() {
-		out.Heading(3, document.Text(heading))
+		out.Heading(sectionLevel, document.Text(heading))
 		l.Flush(out)
 	}
 }

@@ -86,16 +86,6 @@ func Scan(source io.Reader, part string, bounds limits.Limits, read func(*Scanne
 	return err
 }
 
-// ScanPart is [Scan] for an entry of an archive.
-func ScanPart(zip *archive.Archive, part string, bounds limits.Limits, read func(*Scanner)) error {
-	source, err := zip.Open(part)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	return Scan(source, part, bounds, read)
-}
-
 // Name returns the local name of the element that started last.
 func (s *Scanner) Name() string { return s.local }
 
@@ -238,10 +228,12 @@ func (s *Scanner) attr(local string, prefixed bool) []byte {
 }
 
 // Hold counts bytes that the reader keeps in memory. Text, strings and elements are counted without it.
-func (s *Scanner) Hold(size int) {
+// It reports whether the scan goes on.
+func (s *Scanner) Hold(size int) bool {
 	if s.held += size; s.held > maxHeld {
 		s.tooLarge()
 	}
+	return s.err == nil
 }
 
 // Release tells the scanner that what was read so far has been written out.

@@ -1,0 +1,69 @@
+package ooxml
+
+import (
+	"cmp"
+	"path"
+
+	"github.com/docmill/docmill/internal/document"
+	"github.com/docmill/docmill/internal/extract/flow"
+	"github.com/docmill/docmill/internal/extract/xmlscan"
+)
+
+// Graphics writes the text of all that is drawn within the element that has just started.
+// own is offered each element first, and reports whether it has read it. It may be nil.
+func (p *Part) Graphics(s *xmlscan.Scanner, out flow.Sink, own func(name string) bool) {
+	for name := range s.Descendants() {
+		if own != nil && own(name) {
+			continue
+		}
+		switch name {
+		case "AlternateContent":
+			p.Alternatives(s, func() { p.Graphics(s, out, own) })
+		case "txBody":
+			p.TextBody(s, Markers{}, out)
+		case "tbl":
+			p.table(s, out)
+		case "chart":
+			s.Fail(p.Follow(s.Prefixed("id"), "a chart", func(chart *Part, s *xmlscan.Scanner) { chart.chart(s, out) }))
+		case "relIds":
+			s.Fail(p.Follow(s.Prefixed("dm"), "a SmartArt diagram", func(data *Part, s *xmlscan.Scanner) { data.diagram(s, out) }))
+		case "textpath":
+			out.Paragraph(document.Text(s.String("string")))
+		case "blip", "imagedata":
+			p.Pictures++
+		case "OLEObject", "oleObj", "objectEmbed":
+			p.WarnObject(s)
+		}
+	}
+}
+
+// WarnObject says that the object which the current element embeds was left out.
+func (p *Part) WarnObject(s *xmlscan.Scanner) {
+	flow.WarnEmbedded(p.Out, cmp.Or(s.String("ProgID"), s.String("progId"), path.Base(p.lookUp(s.Prefixed("id")).target)))
+}
+
+func (p *Part) table(s *xmlscan.Scanner, out flow.Sink) {
+	out.EndTable()
+	for name := range s.Children() {
+		if name != "tr" {
+			continue
+		}
+		var cells []document.Line
+		for name := range s.Children() {
+			if name != "tc" {
+				continue
+			}
+			var cell flow.Cell
+			if covered := s.Bool("hMerge", false) || s.Bool("vMerge", false); !covered {
+				for name := range s.Children() {
+					if name == "txBody" {
+						p.TextBody(s, Markers{}, &cell)
+					}
+				}
+			}
+			cells = append(cells, cell.Take())
+		}
+		out.Row(cells)
+	}
+	out.EndTable()
+}
