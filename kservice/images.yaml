@@ -14,7 +14,7 @@ spec:
         app.kubernetes.io/component: function
       annotations:
         autoscaling.knative.dev/min-scale: "0"
-        autoscaling.knative.dev/max-scale: "4"
+        autoscaling.knative.dev/max-scale: "6"
     spec:
       containerConcurrency: 2
       # Above twice DOCMILL_TIMEOUT_IMAGES plus twice DOCMILL_TIMEOUT_TRANSFER, and below delivery.timeout.
