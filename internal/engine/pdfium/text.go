@@ -1,18 +1,25 @@
 package pdfium
 
 import (
-	"encoding/binary"
-	"strings"
-	"unicode/utf16"
+	"slices"
+
+	"github.com/docmill/docmill/internal/document"
+	"github.com/docmill/docmill/internal/engine/pdfium/layout"
 )
 
 // PageText is what a page's text layer, form fields and annotations say.
 type PageText struct {
-	// Text is in reading order.
+	// Text and Markdown are in reading order.
 	Text, Markdown string
 	// NeedsOCR is set when the page shows content that Text does not hold: it is a scan, or its layer is garbage.
 	NeedsOCR bool
 }
+
+// Buffers that every page uses again.
+var (
+	glyphBuffer []layout.Glyph
+	builder     document.PageBuilder
+)
 
 // Text reads a page.
 func (d *Document) Text(page int) (_ PageText, err error) {
@@ -20,16 +27,31 @@ func (d *Document) Text(page int) (_ PageText, err error) {
 	if err := d.loadPage(page); err != nil {
 		return PageText{}, err
 	}
-	in := d.in
-	layer := in.call("FPDFText_LoadPage", d.page)
-	count := in.count("FPDFText_CountChars", layer)
-	buffer := in.alloc(4*int(count) + 2)
-	units := make([]uint16, max(1, in.count("FPDFText_GetText", layer, 0, count, buffer))-1)
-	for i := range units {
-		units[i] = binary.LittleEndian.Uint16(in.bytes(buffer+2*pointer(i), 2))
+	drawing := d.survey()
+	layer := d.readLayer(drawing.page, glyphBuffer[:0])
+	glyphBuffer = layer.glyphs
+	notes := d.readAnnotations()
+
+	unreadable := layer.markUnreadable()
+	garbage := layer.isGarbage(unreadable)
+	text := PageText{NeedsOCR: garbage || drawing.hidesText(layer.glyphs) || notes.stamps > 0 && len(layer.glyphs) == 0}
+	switch {
+	case garbage:
+		layer.glyphs = slices.DeleteFunc(layer.glyphs, func(g layout.Glyph) bool { return g.Rune == unknown })
+	case text.NeedsOCR:
+	case unreadable > 0:
+		d.warn("characters_unreadable", page,
+			"the fonts do not say what %d of the page's characters mean, so they are written as U+FFFD: set options.ocr to force to have them read", unreadable)
+	case drawing.isPictureWithCaption(layer.glyphs):
+		d.warn("image_not_read", page,
+			"the page is one large image with a little text, and only that text was read: set options.ocr to force if the image holds more")
 	}
-	in.free(buffer)
-	in.call("FPDFText_ClosePage", layer)
-	text := strings.TrimSpace(strings.ReplaceAll(string(utf16.Decode(units)), "\r\n", "\n"))
-	return PageText{Text: text, NeedsOCR: text == "" && in.count("FPDFPage_CountObjects", d.page) > 0}, nil
+
+	layout.Write(layout.Page{Glyphs: layer.glyphs, Rules: drawing.rules, Dots: drawing.dots, Links: notes.links, Fields: notes.fields}, &builder.Blocks)
+	for _, comment := range notes.comments {
+		builder.Paragraph(document.Text(comment))
+	}
+	built := builder.Finish(document.PageInfo{})
+	text.Text, text.Markdown = built.Text, built.Markdown
+	return text, nil
 }

@@ -1,0 +1,49 @@
+package layout
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Box is an upright rectangle.
+type Box struct{ Left, Top, Right, Bottom float32 }
+
+func (b Box) width() float32 { return b.Right - b.Left }
+
+func (b Box) centre() (x, y float32) { return (b.Left + b.Right) / 2, (b.Top + b.Bottom) / 2 }
+
+func (b Box) holds(x, y float32) bool {
+	return b.Top <= y && y <= b.Bottom && b.Left <= x && x <= b.Right
+}
+
+func (b Box) union(o Box) Box {
+	return Box{min(b.Left, o.Left), min(b.Top, o.Top), max(b.Right, o.Right), max(b.Bottom, o.Bottom)}
+}
+
+// overlap is the width that two boxes share. It is negative for a gap between them.
+func (b Box) overlap(o Box) float32 { return min(b.Right, o.Right) - max(b.Left, o.Left) }
+
+func abs(x float32) float32 { return max(x, -x) }
+
+// stretch is a part of an axis.
+type stretch struct{ from, to float32 }
+
+// merged joins the stretches that are less than gap apart, in place, and returns them in order.
+func merged(stretches []stretch, gap float32) []stretch {
+	slices.SortFunc(stretches, func(a, b stretch) int { return cmp.Compare(a.from, b.from) })
+	joined := stretches[:0]
+	for _, s := range stretches {
+		if last := len(joined) - 1; last >= 0 && s.from-joined[last].to < gap {
+			joined[last].to = max(joined[last].to, s.to)
+		} else {
+			joined = append(joined, s)
+		}
+	}
+	return joined
+}
+
+// stretchAt returns the index of the first stretch that ends at x or later, or else of the last one.
+func stretchAt(stretches []stretch, x float32) int {
+	i, _ := slices.BinarySearchFunc(stretches, x, func(s stretch, x float32) int { return cmp.Compare(s.to, x) })
+	return min(i, len(stretches)-1)
+}
