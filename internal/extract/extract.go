@@ -10,8 +10,11 @@ import (
 	"github.com/docmill/docmill/internal/extract/docx"
 	"github.com/docmill/docmill/internal/extract/epub"
 	"github.com/docmill/docmill/internal/extract/html"
+	"github.com/docmill/docmill/internal/extract/odf"
 	"github.com/docmill/docmill/internal/extract/plain"
+	"github.com/docmill/docmill/internal/extract/pptx"
 	"github.com/docmill/docmill/internal/extract/rtf"
+	"github.com/docmill/docmill/internal/extract/xlsx"
 	"github.com/docmill/docmill/internal/format"
 	"github.com/docmill/docmill/internal/limits"
 	"github.com/docmill/docmill/task"
@@ -26,6 +29,11 @@ var readers = map[format.Format]reader{
 	format.HTML:     html.Extract,
 	format.RTF:      rtf.Extract,
 	format.DOCX:     docx.Extract,
+	format.XLSX:     xlsx.Extract,
+	format.PPTX:     pptx.Extract,
+	format.ODT:      odf.Extract,
+	format.ODS:      odf.Extract,
+	format.ODP:      odf.Extract,
 	format.EPUB:     epub.Extract,
 }
 

@@ -1,5 +1,6 @@
 // Package officecrypt decrypts password-protected DOCX, XLSX and PPTX files, by the agile and the standard scheme
-// of MS-OFFCRYPTO. It streams, and writes nothing until the password has passed the file's verifier.
+// of MS-OFFCRYPTO, and the parts of OpenDocument files. It streams, and gives nothing until the password is known to
+// be right.
 package officecrypt
 
 import (
@@ -64,9 +65,9 @@ func Decrypt(source, destination, password string, bounds limits.Limits) error {
 	}
 	switch {
 	case key == nil && password == "":
-		return task.Errorf(task.PasswordRequired, "the document is encrypted: give its password in options.password")
+		return passwordRequired()
 	case key == nil:
-		return task.Errorf(task.WrongPassword, "the password does not open the document: check options.password")
+		return wrongPassword()
 	}
 	out, err := os.OpenFile(destination, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
@@ -169,6 +170,14 @@ func digest(h hash.Hash, parts ...[]byte) []byte {
 		h.Write(part)
 	}
 	return h.Sum(nil)
+}
+
+func passwordRequired() error {
+	return task.Errorf(task.PasswordRequired, "the document is encrypted: give its password in options.password")
+}
+
+func wrongPassword() error {
+	return task.Errorf(task.WrongPassword, "the password does not open the document: check options.password")
 }
 
 func badInfo() error  { return archive.Damaged("its description of the encryption is unreadable") }

@@ -107,6 +107,12 @@ func Key(name string) string {
 // Close closes the file.
 func (a *Archive) Close() error { return a.file.Close() }
 
+// Charge counts bytes that a reader makes of the entries, by repeating or decrypting them, toward the unpacked limit.
+func (a *Archive) Charge(size int64) error {
+	*a.unpacked += size
+	return a.limits.CheckUnpacked(*a.unpacked)
+}
+
 // Names lists the entries, without directories, in the order stored.
 func (a *Archive) Names() []string { return a.names }
 

@@ -55,7 +55,7 @@ func (r *reader) writeChunk(name string) error {
 	}
 	defer os.RemoveAll(dir)
 	in.Path = filepath.Join(dir, "source")
-	if err := c.Unpack(name, in.Path); err != nil {
+	if err := c.Read(name, flow.SaveAs(in.Path)); err != nil {
 		return err
 	}
 	file, err := format.Identify(in.Path, in.Options, in.Limits)

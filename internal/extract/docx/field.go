@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/docmill/docmill/internal/extract/ooxml"
 	"github.com/docmill/docmill/internal/extract/xmlscan"
 )
 
@@ -87,7 +88,7 @@ func fieldLink(instruction string) string {
 	if match == nil {
 		return ""
 	}
-	return withAnchor(match[1]+match[2], match[3])
+	return ooxml.WithAnchor(match[1]+match[2], match[3])
 }
 
 // shownByInstruction returns the text of the fields that store no result. EQ fields hold, among other things, the

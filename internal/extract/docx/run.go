@@ -20,7 +20,7 @@ func (t *story) inline(name, link string) {
 	case "r":
 		t.run(&runStyle{link: link})
 	case "hyperlink":
-		t.inlines(withAnchor(t.part.Link(t.s.Prefixed("id")), t.s.String("anchor")))
+		t.inlines(ooxml.WithAnchor(t.part.Link(t.s.Prefixed("id")), t.s.String("anchor")))
 	case "fldSimple":
 		t.inlines(cmp.Or(fieldLink(t.s.String("instr")), link))
 	case "oMath", "oMathPara":
@@ -42,13 +42,6 @@ func (t *story) inline(name, link string) {
 	default:
 		t.inlines(link)
 	}
-}
-
-func withAnchor(address, anchor string) string {
-	if address == "" || anchor == "" {
-		return address
-	}
-	return address + "#" + anchor
 }
 
 type runStyle struct {

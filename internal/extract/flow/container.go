@@ -57,16 +57,16 @@ func (c *Container) Scan(part string, read func(*xmlscan.Scanner)) error {
 	return c.Read(part, func(source io.Reader) error { return xmlscan.Scan(source, part, c.In.Limits, read) })
 }
 
-// Unpack copies a part to a new file.
-func (c *Container) Unpack(part, path string) error {
-	return c.Read(part, func(source io.Reader) error {
+// SaveAs returns a function for [Container.Read] that copies the part to a new file.
+func SaveAs(path string) func(io.Reader) error {
+	return func(source io.Reader) error {
 		file, err := os.Create(path)
 		if err != nil {
 			return err
 		}
 		_, err = io.Copy(file, source)
 		return cmp.Or(err, file.Close())
-	})
+	}
 }
 
 // WatchPictures returns a function that warns if pictures, and no text, have been met since.

@@ -3,12 +3,19 @@ package ooxml
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/docmill/docmill/internal/document"
 	"github.com/docmill/docmill/internal/extract/flow"
+	"github.com/docmill/docmill/internal/extract/numfmt"
 	"github.com/docmill/docmill/internal/extract/xmlscan"
 )
+
+type chart struct {
+	*Part
+	date1904 bool
+}
 
 type series struct {
 	name string
@@ -18,22 +25,29 @@ type series struct {
 
 // chart writes a chart's titles, and the data that it keeps of its series.
 func (p *Part) chart(s *xmlscan.Scanner, out flow.Sink) {
+	c := chart{Part: p}
 	var all []series
 	for name := range s.Descendants() {
 		switch name {
+		case "date1904":
+			c.date1904 = s.Bool("val", true)
 		case "title":
-			out.Paragraph(document.Text(p.chartText(s)))
+			out.Paragraph(document.Text(c.text(s)))
 		case "ser", "data":
-			all = append(all, p.readSeries(s))
+			all = append(all, c.readSeries(s))
 		case "series":
 			// The charts of Office 2016 list their data first, and name it here.
-			named := p.readSeries(s)
+			named := c.readSeries(s)
 			if i := slices.IndexFunc(all, func(one series) bool { return one.name == "" }); i >= 0 {
 				all[i].name = named.name
 			}
 			s.Hold(len(all))
 		case "extLst", "Fallback":
 			s.Skip()
+		case "userShapes":
+			s.Fail(p.Follow(s.Prefixed("id"), "the labels on a chart", func(shapes *Part, s *xmlscan.Scanner) {
+				shapes.Graphics(s, out, func(name string) bool { return name == "chart" || name == "relIds" })
+			}))
 		}
 	}
 	for len(all) > 0 {
@@ -70,26 +84,26 @@ func writeSeries(s *xmlscan.Scanner, all []series, out flow.Sink) {
 	out.EndTable()
 }
 
-func (p *Part) readSeries(s *xmlscan.Scanner) (one series) {
+func (c *chart) readSeries(s *xmlscan.Scanner) (one series) {
 	for name := range s.Children() {
 		switch name {
 		case "tx":
-			one.name = p.chartText(s)
+			one.name = c.text(s)
 		case "cat", "xVal", "strDim":
-			one.categories = readPoints(s)
+			one.categories = c.readPoints(s)
 		case "val", "yVal", "numDim":
-			one.values = readPoints(s)
+			one.values = c.readPoints(s)
 		}
 	}
 	return one
 }
 
-func (p *Part) chartText(s *xmlscan.Scanner) string {
+func (c *chart) text(s *xmlscan.Scanner) string {
 	var text flow.Cell
 	for name := range s.Descendants() {
 		switch name {
 		case "rich":
-			p.TextBody(s, Markers{}, &text)
+			c.TextBody(s, Markers{}, &text)
 		case "v":
 			text.Paragraph(document.Text(string(s.Text())))
 		}
@@ -98,13 +112,22 @@ func (p *Part) chartText(s *xmlscan.Scanner) string {
 }
 
 // readPoints reads cached cells. Categories of several levels are joined, the outer one first.
-func readPoints(s *xmlscan.Scanner) map[int]string {
+func (c *chart) readPoints(s *xmlscan.Scanner) map[int]string {
 	points := map[int]string{}
+	var format *numfmt.Format
+	numeric := s.Name() == "numDim"
 	for name := range s.Descendants() {
 		switch name {
+		case "numRef", "numLit":
+			numeric = true
+		case "formatCode":
+			format = numfmt.Parse(string(s.Text()))
 		case "pt":
 			index := s.Int("idx", len(points))
 			text := strings.TrimSpace(string(s.Text()))
+			if value, err := strconv.ParseFloat(text, 64); numeric && err == nil {
+				text = string(format.Number(nil, value, c.date1904))
+			}
 			points[index] = strings.TrimSpace(text + " " + points[index])
 			s.Hold(len(points[index]) + flow.CellCost)
 		case "extLst":

@@ -13,27 +13,47 @@ import (
 // own is offered each element first, and reports whether it has read it. It may be nil.
 func (p *Part) Graphics(s *xmlscan.Scanner, out flow.Sink, own func(name string) bool) {
 	for name := range s.Descendants() {
-		if own != nil && own(name) {
-			continue
+		if own == nil || !own(name) {
+			p.graphic(name, s, out, own)
 		}
-		switch name {
-		case "AlternateContent":
-			p.Alternatives(s, func() { p.Graphics(s, out, own) })
-		case "txBody":
-			p.TextBody(s, Markers{}, out)
-		case "tbl":
-			p.table(s, out)
-		case "chart":
-			s.Fail(p.Follow(s.Prefixed("id"), "a chart", func(chart *Part, s *xmlscan.Scanner) { chart.chart(s, out) }))
-		case "relIds":
-			s.Fail(p.Follow(s.Prefixed("dm"), "a SmartArt diagram", func(data *Part, s *xmlscan.Scanner) { data.diagram(s, out) }))
-		case "textpath":
-			out.Paragraph(document.Text(s.String("string")))
-		case "blip", "imagedata":
-			p.Pictures++
-		case "OLEObject", "oleObj", "objectEmbed":
-			p.WarnObject(s)
-		}
+	}
+}
+
+// Drawing writes the text of a part that holds a sheet's drawings.
+func (p *Part) Drawing(s *xmlscan.Scanner) {
+	for name := range s.Descendants() {
+		p.graphic(name, s, p.Out, nil)
+		s.Release()
+	}
+}
+
+func (p *Part) graphic(name string, s *xmlscan.Scanner, out flow.Sink, own func(name string) bool) {
+	switch name {
+	case "AlternateContent":
+		p.Alternatives(s, func() { p.Graphics(s, out, own) })
+	case "txBody":
+		p.TextBody(s, Markers{}, out)
+	case "tbl":
+		p.table(s, out)
+	case "chart":
+		s.Fail(p.Follow(s.Prefixed("id"), "a chart", func(chart *Part, inner *xmlscan.Scanner) {
+			chart.chart(inner, out)
+			s.Hold(inner.Held())
+		}))
+	case "relIds":
+		s.Fail(p.Follow(s.Prefixed("dm"), "a SmartArt diagram", func(data *Part, inner *xmlscan.Scanner) {
+			data.diagram(inner, out)
+			s.Hold(inner.Held())
+		}))
+	case "slicer", "timeslicer":
+		// What stands in for a filter's buttons only says that they cannot be shown.
+		p.followed++
+	case "textpath":
+		out.Paragraph(document.Text(s.String("string")))
+	case "blip", "imagedata":
+		p.Pictures++
+	case "OLEObject", "oleObj", "objectEmbed":
+		p.WarnObject(s)
 	}
 }
 

@@ -4,6 +4,7 @@ package ooxml
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/docmill/docmill/internal/extract/archive"
@@ -118,6 +119,19 @@ func (p *Part) Link(id string) string {
 		return r.target
 	}
 	return ""
+}
+
+// HasLinks reports whether the part links to anything.
+func (p *Part) HasLinks() bool {
+	return slices.ContainsFunc(p.relationships, func(r relationship) bool { return r.kind == "hyperlink" })
+}
+
+// WithAnchor returns an address with its fragment, which Office stores apart. Either may be empty.
+func WithAnchor(address, anchor string) string {
+	if address == "" || anchor == "" {
+		return address
+	}
+	return address + "#" + anchor
 }
 
 // All returns the names of the related parts of a kind, each once.

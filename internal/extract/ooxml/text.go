@@ -132,7 +132,7 @@ func (d *drawnParagraph) read(s *xmlscan.Scanner) {
 			d.level = min(max(s.Int("lvl", 0), 0), levels-1)
 			d.marker.read(s)
 		case "r", "fld":
-			d.readRun(s)
+			d.readRun(s, name == "fld")
 		case "br":
 			d.line.AddString("\n", "")
 		case "m", "oMath", "oMathPara":
@@ -143,7 +143,7 @@ func (d *drawnParagraph) read(s *xmlscan.Scanner) {
 	}
 }
 
-func (d *drawnParagraph) readRun(s *xmlscan.Scanner) {
+func (d *drawnParagraph) readRun(s *xmlscan.Scanner, isField bool) {
 	link, symbolFont, raised := "", "", false
 	for name := range s.Descendants() {
 		switch name {
@@ -155,6 +155,9 @@ func (d *drawnParagraph) readRun(s *xmlscan.Scanner) {
 			symbolFont = s.String("typeface")
 		case "t":
 			text := flow.PrivateSymbols(symbolFont, string(Unescape(s.Text())))
+			if isField && flow.IsFieldPrompt(text) {
+				continue
+			}
 			if raised {
 				text = d.line.Raised(text)
 			}

@@ -86,6 +86,16 @@ func Scan(source io.Reader, part string, bounds limits.Limits, read func(*Scanne
 	return err
 }
 
+// ScanPart is [Scan] for an entry of an archive.
+func ScanPart(zip *archive.Archive, part string, bounds limits.Limits, read func(*Scanner)) error {
+	source, err := zip.Open(part)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return Scan(source, part, bounds, read)
+}
+
 // Name returns the local name of the element that started last.
 func (s *Scanner) Name() string { return s.local }
 
@@ -235,6 +245,9 @@ func (s *Scanner) Hold(size int) bool {
 	}
 	return s.err == nil
 }
+
+// Held returns the count of [Scanner.Hold], for a reader that keeps what it has read of several parts.
+func (s *Scanner) Held() int { return s.held }
 
 // Release tells the scanner that what was read so far has been written out.
 func (s *Scanner) Release() { s.held = 0 }
