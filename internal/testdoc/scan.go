@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/opentype"
-	"golang.org/x/image/math/fixed"
+	fixedpoint "golang.org/x/image/math/fixed"
 
 	"github.com/docmill/docmill/internal/engine/raster/fax"
 )
@@ -125,9 +125,9 @@ func (p ScanPage) Image() (*image.Gray, error) {
 	pen := font.Drawer{Dst: pixels, Src: image.Black, Face: face}
 	for i, line := range lines {
 		y := (margin + scanType + float64(i*scanLeading)) * scale
-		pen.Dot.X = fixed.Int26_6(64 * (margin*scale - y*tilt))
+		pen.Dot.X = fixedpoint.Int26_6(64 * (margin*scale - y*tilt))
 		for _, r := range line {
-			pen.Dot.Y = fixed.Int26_6(64*y + float64(pen.Dot.X)*tilt)
+			pen.Dot.Y = fixedpoint.Int26_6(64*y + float64(pen.Dot.X)*tilt)
 			pen.DrawString(string(r))
 		}
 	}
