@@ -14,6 +14,9 @@ import (
 	"github.com/docmill/docmill/internal/config"
 )
 
+// NoDrain, as [ConsumerOptions].Drain, never waits for work in flight.
+const NoDrain time.Duration = -1
+
 // ConsumerOptions says what a [Consumer] reads, and what it does with it.
 type ConsumerOptions struct {
 	Group  string

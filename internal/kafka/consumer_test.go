@@ -17,7 +17,7 @@ func TestNoOffsetIsCommittedPastUnfinishedWork(t *testing.T) {
 	r := newRig(t, 1)
 	r.send(values("v", 20)...)
 	var first, second journal
-	_, stop := r.consume(ConsumerOptions{Handle: first.blockOn("v3", nil), InFlight: 4, Drain: time.Millisecond})
+	_, stop := r.consume(ConsumerOptions{Handle: first.blockOn("v3", nil), InFlight: 4, Drain: NoDrain})
 	r.eventually("all but one are finished", func() bool { return len(first.all()) == 19 })
 	stop()
 	if got := r.committed(); got != 3 {
@@ -32,7 +32,7 @@ func TestRecordsInFlightAreBounded(t *testing.T) {
 	r := newRig(t, 1)
 	r.send(values("v", 30)...)
 	var started atomic.Int32
-	c, stop := r.consume(ConsumerOptions{InFlight: 4, Drain: time.Millisecond, Handle: func(ctx context.Context, _ []*kgo.Record) Verdict {
+	c, stop := r.consume(ConsumerOptions{InFlight: 4, Drain: NoDrain, Handle: func(ctx context.Context, _ []*kgo.Record) Verdict {
 		started.Add(1)
 		<-ctx.Done()
 		return Retry(0, ctx.Err())
