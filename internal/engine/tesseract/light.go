@@ -7,7 +7,9 @@ import (
 
 const (
 	// leastContrast is the smallest difference of levels that is taken for ink on paper.
-	leastContrast = 40
+	leastContrast = 24
+	// whitePaper is light enough to be left as it is.
+	whitePaper = 215
 	// darkestPaper keeps black areas from being brightened into noise.
 	darkestPaper = 48
 )
@@ -40,7 +42,7 @@ func evenLight(page *image.Gray) (marked bool) {
 		invert(page.Pix)
 	}
 	sorted := slices.Sorted(slices.Values(paper.Pix))
-	if marked && sorted[len(sorted)/10] < 0xff-leastContrast {
+	if marked && sorted[len(sorted)/10] < whitePaper {
 		brighten(page, paper)
 	}
 	return marked
@@ -75,8 +77,8 @@ func brighten(page, paper *image.Gray) {
 	}
 }
 
-// inkLevel returns the level below which a pixel is ink, by Otsu's method.
-func inkLevel(page *image.Gray) uint8 {
+// inkLevel returns the lightest level that is ink, by Otsu's method, and the mean level of the paper.
+func inkLevel(page *image.Gray) (ink, paper uint8) {
 	var counts [256]float64
 	var all, allSum float64
 	for i := 0; i < len(page.Pix); i += 1 + len(page.Pix)>>19<<1 {
@@ -86,18 +88,18 @@ func inkLevel(page *image.Gray) uint8 {
 		all, allSum = all+count, allSum+count*float64(level)
 	}
 	var dark, darkSum, best float64
-	first, last := 0x7f, 0x7f
+	first, last, light := 0x7f, 0x7f, 0xff
 	for level, count := range counts[:0xff] {
 		if dark, darkSum = dark+count, darkSum+count*float64(level); dark == 0 || dark == all {
 			continue
 		}
 		gap := darkSum/dark - (allSum-darkSum)/(all-dark)
 		if spread := dark * (all - dark) * gap * gap; spread > best {
-			best, first, last = spread, level, level
+			best, first, last, light = spread, level, level, int((allSum-darkSum)/(all-dark))
 		} else if spread == best {
 			last = level
 		}
 	}
 	// A page with little ink would otherwise be cut through the grain of its paper.
-	return uint8(min((first+last)/2+1, 0xff-leastContrast))
+	return uint8(max(0, min((first+last)/2, light-leastContrast))), uint8(light)
 }

@@ -36,6 +36,10 @@ func (l Line) Text() string {
 	return text.String()
 }
 
+func (l Line) runsDown() bool {
+	return l.Box.Dy() > 3*l.Box.Dx() && utf8.RuneCountInString(l.Text()) > 1
+}
+
 // unspaced reports whether a character belongs to a script that is written without spaces.
 func unspaced(r rune) bool {
 	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) || r >= 0x3000 && r <= 0x30ff || r >= 0xff00 && r <= 0xffef

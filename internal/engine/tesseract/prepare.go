@@ -3,6 +3,7 @@ package tesseract
 import (
 	"image"
 	"math"
+	"slices"
 
 	"github.com/docmill/docmill/internal/engine/raster"
 )
@@ -21,7 +22,7 @@ const (
 
 // Letters are brought to an extent in this range, in pixels. Recognition scales each line to a fixed height, so
 // larger ones only slow the layout analysis down.
-var smallestLetter, largestLetter = 20.0, 22.0
+var smallestLetter, largestLetter = 18.0, 36.0
 
 // Picture is a page to read.
 type Picture struct {
@@ -59,7 +60,7 @@ func (p Picture) look(size image.Point) (*image.Gray, survey, error) {
 	return pixels, surveyOf(pixels), nil
 }
 
-func prepare(picture Picture) (sheet, error) {
+func prepare(picture Picture, straighten bool) (sheet, error) {
 	size := picture.fit(1, surveyPixels)
 	pixels, found, err := picture.look(size)
 	if err != nil {
@@ -75,7 +76,7 @@ func prepare(picture Picture) (sheet, error) {
 		return sheet{pixels: pixels, page: size}, nil
 	}
 	s := sheet{page: picture.fit(found.zoom()*float64(size.X)/picture.Width, MaxPixels)}
-	if tilt := found.skew(); math.Abs(tilt) >= leastSkew {
+	if tilt := found.skew(); straighten && math.Abs(tilt) >= leastSkew {
 		s.tilt = tilt
 	}
 	s.pixels = raster.RotateGray(scaleTo(pixels, s.page), -s.tilt, int(smallestLetter), 0xff)
@@ -91,7 +92,16 @@ func (s survey) zoom() float64 {
 	}
 	// Small print has a say, but not so much that the dots of a picture could blow the page up.
 	size := max(float64(s.small)*1.25, float64(s.size)*0.6)
-	return min(mostGrowth, min(max(size, smallestLetter), largestLetter)/size)
+	// Scaling blurs a little, so it is done only where it changes much.
+	const slack = 1.25
+	switch {
+	case size < smallestLetter:
+		return min(mostGrowth, smallestLetter*slack/size)
+	case size > largestLetter:
+		return largestLetter / slack / size
+	default:
+		return 1
+	}
 }
 
 func scaleTo(pixels *image.Gray, size image.Point) *image.Gray {
@@ -107,11 +117,12 @@ func (s sheet) turned(degrees int) sheet {
 		return s
 	}
 	o := raster.Turn(degrees)
-	letters := make([]mark, len(s.letters))
-	for i, m := range s.letters {
-		letters[i] = mark{Min: image.Pt(o.Map(m.Min.X, m.Min.Y, s.pixels.Rect.Dx(), s.pixels.Rect.Dy())),
+	marks := make([]mark, len(s.marks))
+	for i, m := range s.marks {
+		marks[i] = mark{Min: image.Pt(o.Map(m.Min.X, m.Min.Y, s.pixels.Rect.Dx(), s.pixels.Rect.Dy())),
 			Max: image.Pt(o.Map(m.Max.X, m.Max.Y, s.pixels.Rect.Dx(), s.pixels.Rect.Dy()))}.Canon()
 	}
-	s.letters, s.pixels, s.page = letters, o.Apply(s.pixels), image.Pt(o.Size(s.page.X, s.page.Y))
+	s.marks, s.letters = marks, s.among(slices.Clone(marks)).letters
+	s.pixels, s.page = o.Apply(s.pixels), image.Pt(o.Size(s.page.X, s.page.Y))
 	return s
 }
