@@ -48,9 +48,9 @@ func defaultWork() Work {
 		Lease:       15 * time.Second,
 		TimeoutText: 30 * time.Second, TimeoutImages: time.Minute, TimeoutPDF: 2 * time.Minute, TimeoutOCR: 3 * time.Minute,
 		TimeoutNotify: 15 * time.Second, TimeoutTransfer: 100 * time.Second,
-		SplitPagesImages: 50,
-		ShutdownGrace:    25 * time.Second,
-		TempDir:          os.TempDir(),
+		SplitPagesImages: 50, SplitPagesOCR: 4,
+		ShutdownGrace: 25 * time.Second,
+		TempDir:       os.TempDir(),
 	}
 }
 
