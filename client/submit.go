@@ -1,0 +1,77 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"mime/multipart"
+
+	"github.com/docmill/docmill/task"
+)
+
+// MaxBulk is the most tasks that one call submits, looks up or lists.
+const MaxBulk = 1000
+
+// Submit asks for an object in the store to be processed. Repeating a request returns the task that it made.
+func (c *Client) Submit(ctx context.Context, request task.Request) (task.Task, error) {
+	return exchange[task.Task](ctx, c, post(nil, "tasks"), request)
+}
+
+// askFirstAbove is the size above which an upload waits for the server's go-ahead, so that a refusal is quick.
+const askFirstAbove = 1 << 20
+
+// Upload streams a file with its request. If request.Size is set, content must be that long.
+func (c *Client) Upload(ctx context.Context, request task.Request, name string, content io.Reader) (task.Task, error) {
+	var frame bytes.Buffer
+	form := multipart.NewWriter(&frame)
+	data, err := json.Marshal(request)
+	err = errors.Join(err, form.WriteField("task", string(data)))
+	_, opened := form.CreateFormFile("file", name)
+	head := frame.Len()
+	if err := errors.Join(err, opened, form.Close()); err != nil {
+		return task.Task{}, err
+	}
+	body := io.MultiReader(bytes.NewReader(frame.Bytes()[:head]), content, bytes.NewReader(frame.Bytes()[head:]))
+	upload, err := c.newRequest(ctx, post(nil, "tasks"), body)
+	if err != nil {
+		return task.Task{}, err
+	}
+	upload.Header.Set("Content-Type", form.FormDataContentType())
+	if request.Size > 0 {
+		upload.ContentLength = int64(frame.Len()) + request.Size
+	}
+	if request.Size > askFirstAbove {
+		upload.Header.Set("Expect", "100-continue")
+	}
+	return decode[task.Task](c.send(upload))
+}
+
+// Verdict is what became of one request of many.
+type Verdict string
+
+// The verdicts. Only Accepted makes a task.
+const (
+	Accepted  Verdict = "accepted"
+	Duplicate Verdict = "duplicate"
+	Refused   Verdict = "refused"
+)
+
+// Receipt answers one request of many. Error is set if it was refused.
+type Receipt struct {
+	TaskID  string      `json:"taskId,omitempty"`
+	Verdict Verdict     `json:"verdict"`
+	Error   *task.Error `json:"error,omitempty"`
+}
+
+// Receipts answers requests in their order.
+type Receipts struct {
+	Receipts []Receipt `json:"receipts"`
+}
+
+// SubmitMany submits up to [MaxBulk] requests in one transaction. A refused one does not stop the others.
+func (c *Client) SubmitMany(ctx context.Context, requests []task.Request) ([]Receipt, error) {
+	reply, err := exchange[Receipts](ctx, c, post(nil, "bulk", "submit"), map[string][]task.Request{"tasks": requests})
+	return reply.Receipts, err
+}

@@ -1,0 +1,14 @@
+// Command docmill is the command line, with the runtime for one machine.
+package main
+
+import (
+	"os"
+
+	"github.com/docmill/docmill/internal/cli"
+	"github.com/docmill/docmill/internal/engine/worker"
+)
+
+func main() {
+	worker.Main()
+	os.Exit(cli.Main(os.Args[1:]))
+}

@@ -1,0 +1,148 @@
+// Package api is the HTTP API, as openapi.yaml describes it. The shapes of its replies are the client package's types.
+package api
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	_ "embed" // the specification
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"go.opentelemetry.io/otel/attribute"
+
+	"github.com/docmill/docmill/client"
+	"github.com/docmill/docmill/internal/admission"
+	"github.com/docmill/docmill/internal/cleanup"
+	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/courier"
+	"github.com/docmill/docmill/internal/ledger"
+	"github.com/docmill/docmill/internal/store"
+	"github.com/docmill/docmill/internal/telemetry"
+	"github.com/docmill/docmill/task"
+)
+
+// Parts is what the API works with.
+type Parts struct {
+	Settings config.Settings
+	Ledger   *ledger.Ledger
+	Store    *store.Store
+	Courier  *courier.Courier
+	Cleaner  *cleanup.Cleaner
+	Log      *slog.Logger
+}
+
+type server struct {
+	Parts
+	desk    *admission.Desk
+	watcher *watcher
+	origins *http.CrossOriginProtection
+	token   [sha256.Size]byte
+	mux     *http.ServeMux
+}
+
+// handler answers a request, or returns the error to answer with.
+type handler func(http.ResponseWriter, *http.Request) error
+
+// routes is the whole API. Whatever is under /v1 is guarded by its path, and must be in openapi.yaml.
+func (s *server) routes() map[string]handler {
+	return map[string]handler{
+		"POST /v1/tasks":                    s.submit,
+		"GET /v1/tasks":                     s.listTasks,
+		"GET /v1/tasks/{id}":                s.showTask,
+		"DELETE /v1/tasks/{id}":             s.erase,
+		"GET /v1/tasks/{id}/outputs":        s.allOutputs,
+		"GET /v1/tasks/{id}/outputs/{name}": s.output,
+		"POST /v1/tasks/{id}/cancel":        s.cancel,
+		"POST /v1/tasks/{id}/replay":        s.replay,
+		"POST /v1/tasks/{id}/callback":      s.repeatCallback,
+		"POST /v1/bulk/submit":              s.submitMany,
+		"POST /v1/bulk/status":              s.standings,
+		"POST /v1/notifications":            s.notification,
+		"GET /v1/batches":                   s.listBatches,
+		"GET /v1/batches/{id}":              s.showBatch,
+		"POST /v1/batches/{id}/cancel":      s.cancelBatch,
+		"GET /v1/dead-letters":              s.deadLetters,
+		"GET /v1/rejects":                   s.listRejects,
+		"GET /v1/lanes":                     s.listLanes,
+		"POST /v1/lanes/{type}/pause":       s.setPaused(true),
+		"POST /v1/lanes/{type}/resume":      s.setPaused(false),
+		"POST /v1/purge":                    s.purge,
+		"GET /openapi.yaml":                 serveSpecification,
+	}
+}
+
+// New makes the API's handler.
+func New(parts Parts) http.Handler {
+	s := &server{
+		Parts: parts, desk: admission.New(parts.Settings), watcher: newWatcher(parts.Ledger),
+		origins: http.NewCrossOriginProtection(), token: sha256.Sum256([]byte(parts.Settings.API.Token)), mux: http.NewServeMux(),
+	}
+	for pattern, handle := range s.routes() {
+		s.mux.Handle(pattern, s.traced(pattern, handle))
+	}
+	s.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.fail(w, r, s.unrouted(w, r)) })
+	return s
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if r.URL.Path == "/v1" || strings.HasPrefix(r.URL.Path, "/v1/") {
+		// Replies and outputs hold users' text: no cache keeps them, and no browser runs them.
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
+		if err := s.guard(w, r); err != nil {
+			s.fail(w, r, err)
+			return
+		}
+	}
+	s.mux.ServeHTTP(w, r)
+}
+
+func (s *server) guard(w http.ResponseWriter, r *http.Request) error {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	// Hashes are compared, so that not even the token's length shows in the time taken.
+	given := sha256.Sum256([]byte(strings.TrimSpace(token)))
+	if subtle.ConstantTimeCompare(given[:], s.token[:]) == 0 || token == "" || !strings.EqualFold(scheme, "Bearer") {
+		w.Header().Set("WWW-Authenticate", `Bearer realm="docmill"`)
+		return task.Errorf(client.Unauthorized, "the token is missing or wrong: send Authorization: Bearer with the server's DOCMILL_TOKEN")
+	}
+	if s.origins.Check(r) != nil {
+		return task.Errorf(client.CrossOrigin, "a page from another origin may change nothing: call the API from a server")
+	}
+	return nil
+}
+
+func (s *server) traced(pattern string, handle handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		ctx, span := telemetry.StartSpan(r.Context(), r.Header.Get("Traceparent"), pattern, attribute.String("http.route", pattern))
+		var err error
+		defer func() { telemetry.EndSpan(span, err) }()
+		if err = handle(w, r.WithContext(ctx)); err != nil {
+			s.fail(w, r, err)
+		}
+	}
+}
+
+func (s *server) unrouted(w http.ResponseWriter, r *http.Request) error {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodDelete} {
+		if _, pattern := s.mux.Handler(&http.Request{Method: method, Host: r.Host, URL: r.URL}); pattern != "/" {
+			allowed = append(allowed, method)
+		}
+	}
+	if allowed == nil {
+		return task.Errorf(client.NotFound, "there is no such route: see /openapi.yaml")
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	return task.Errorf(client.MethodNotAllowed, "this route takes %s", strings.Join(allowed, " or "))
+}
+
+//go:embed openapi.yaml
+var specification []byte
+
+func serveSpecification(w http.ResponseWriter, _ *http.Request) error {
+	w.Header().Set("Content-Type", "application/yaml")
+	_, _ = w.Write(specification)
+	return nil
+}

@@ -1,0 +1,168 @@
+package api
+
+import (
+	"archive/tar"
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"mime"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/docmill/docmill/client"
+	"github.com/docmill/docmill/internal/ledger"
+	"github.com/docmill/docmill/internal/runner"
+	"github.com/docmill/docmill/internal/store"
+	"github.com/docmill/docmill/task"
+)
+
+const (
+	// longestLink is the most that S3's signatures allow.
+	longestLink = 7 * 24 * time.Hour
+	// openAhead hides the store's latency when an archive holds many outputs.
+	openAhead = 8
+)
+
+func (s *server) output(w http.ResponseWriter, r *http.Request) error {
+	q := queryOf(r)
+	presign, ttl := q.unread.Has("presign"), q.duration("presign")
+	if presign && (ttl < time.Second || ttl > longestLink) {
+		q.refuse("presign is how long the link lasts: use 1s to 7d")
+	}
+	id, err := pathID(r)
+	if err := errors.Join(q.done(), err); err != nil {
+		return err
+	}
+	output, err := s.findOutput(r.Context(), id, r.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	if presign {
+		link, err := s.Store.Presign(r.Context(), output.Key, ttl)
+		if err != nil {
+			return err
+		}
+		return reply(w, http.StatusOK, client.Link{URL: link})
+	}
+	file := s.open(r.Context(), output)
+	if file.err != nil {
+		return file.err
+	}
+	defer file.content.Close()
+	attach(w, output.Name, runner.ContentType(output.Name))
+	w.Header().Set("Content-Length", strconv.FormatInt(file.size, 10))
+	if r.Method != http.MethodHead {
+		_, err = io.Copy(w, file.content)
+		s.abortOn(r, err)
+	}
+	return nil
+}
+
+func (s *server) findOutput(ctx context.Context, id, name string) (task.Output, error) {
+	output, err := s.Ledger.Output(ctx, id, name)
+	if !errors.Is(err, ledger.ErrNotFound) {
+		return output, err
+	}
+	t, err := s.withOutputs(ctx, id)
+	if err != nil {
+		return output, err
+	}
+	return output, task.Errorf(client.NotFound, "the task %s has no output %.80q: use a name out of its outputs, such as %s", id, name, t.Outputs[0].Name)
+}
+
+func (s *server) withOutputs(ctx context.Context, id string) (task.Task, error) {
+	t, err := s.Ledger.Task(ctx, id)
+	if err == nil && len(t.Outputs) == 0 {
+		err = task.Errorf(client.NotFound, "the task %s has no outputs, since its status is %s", id, t.Status)
+	}
+	return t, err
+}
+
+func (s *server) allOutputs(w http.ResponseWriter, r *http.Request) error {
+	id, err := pathID(r)
+	if err != nil {
+		return err
+	}
+	t, err := s.withOutputs(r.Context(), id)
+	if err != nil {
+		return err
+	}
+	var archive *tar.Writer
+	for file := range s.openAll(r.Context(), t.Outputs) {
+		if archive == nil {
+			if file.err != nil {
+				return file.err
+			}
+			attach(w, id+".tar", "application/x-tar")
+			archive = tar.NewWriter(w)
+		}
+		s.abortOn(r, file.err)
+		s.abortOn(r, archive.WriteHeader(&tar.Header{Name: file.name, Size: file.size, Mode: 0o644, ModTime: *t.FinishedAt}))
+		_, err := io.Copy(archive, file.content)
+		s.abortOn(r, err)
+	}
+	s.abortOn(r, archive.Close())
+	return nil
+}
+
+// attach keeps a browser from showing an output as a page of this origin.
+func attach(w http.ResponseWriter, name, contentType string) {
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+}
+
+// abortOn breaks the connection, so that a reply that is cut short never passes for a whole one.
+func (s *server) abortOn(r *http.Request, err error) {
+	if err != nil {
+		s.logFailure(r, err)
+		panic(http.ErrAbortHandler)
+	}
+}
+
+type openOutput struct {
+	name    string
+	size    int64
+	content io.ReadCloser
+	err     error
+}
+
+func (s *server) open(ctx context.Context, output task.Output) openOutput {
+	content, info, err := s.Store.Open(ctx, store.Object{Bucket: output.Bucket, Key: output.Key})
+	if task.CodeOf(err) == task.SourceNotFound {
+		err = task.Errorf(client.NotFound, "the output %s is no longer in the store: replay the task to make it again", output.Name)
+	}
+	return openOutput{name: output.Name, size: info.Size, content: content, err: err}
+}
+
+// openAll yields outputs in order, and closes each.
+func (s *server) openAll(ctx context.Context, outputs []task.Output) iter.Seq[openOutput] {
+	return func(yield func(openOutput) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		var opening []chan openOutput
+		next := func(use func(openOutput) bool) bool {
+			result := opening[0]
+			opening = opening[1:]
+			file := <-result
+			if file.err == nil {
+				defer file.content.Close()
+			}
+			return use(file)
+		}
+		defer func() {
+			for cancel(); len(opening) > 0; {
+				next(func(openOutput) bool { return true })
+			}
+		}()
+		for _, output := range outputs {
+			result := make(chan openOutput, 1)
+			go func() { result <- s.open(ctx, output) }()
+			if opening = append(opening, result); len(opening) == openAhead && !next(yield) {
+				return
+			}
+		}
+		for len(opening) > 0 && next(yield) {
+		}
+	}
+}

@@ -1,0 +1,177 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/docmill/docmill/client"
+	"github.com/docmill/docmill/internal/ledger"
+	"github.com/docmill/docmill/task"
+)
+
+func (s *server) replyTask(w http.ResponseWriter, r *http.Request, status int, id string) error {
+	t, err := s.Ledger.Task(r.Context(), id)
+	if err != nil {
+		return err
+	}
+	return reply(w, status, t)
+}
+
+func (s *server) showTask(w http.ResponseWriter, r *http.Request) error {
+	q := queryOf(r)
+	wait := q.wait()
+	id, err := pathID(r)
+	if err := errors.Join(q.done(), err); err != nil {
+		return err
+	}
+	s.watcher.awaitAny(r, wait, id)
+	return s.replyTask(w, r, http.StatusOK, id)
+}
+
+func (s *server) standings(w http.ResponseWriter, r *http.Request) error {
+	q := queryOf(r)
+	wait := q.wait()
+	lookup, err := readJSON[client.Lookup](bodyOf(w, r), s.bulkLimits(), `{"taskIds": ["id", …]}`)
+	if err := errors.Join(q.done(), err, checkBulk(len(lookup.TaskIDs))); err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(lookup.TaskIDs, func(id string) bool { return !task.ValidID(id) }); i >= 0 {
+		return invalid("taskIds holds %.40q, which cannot be a task's id: leave it out", lookup.TaskIDs[i])
+	}
+	s.watcher.awaitAny(r, wait, lookup.TaskIDs...)
+	found, err := s.Ledger.Standings(r.Context(), lookup.TaskIDs)
+	if err != nil {
+		return err
+	}
+	standings := make(map[string]client.Standing, len(found))
+	for _, t := range found {
+		standings[t.TaskID] = client.Standing{Status: t.Status, Run: t.Run}
+	}
+	return reply(w, http.StatusOK, client.Standings{Tasks: standings})
+}
+
+func (s *server) listTasks(w http.ResponseWriter, r *http.Request) error {
+	q := queryOf(r)
+	statuses, filter, cursor, limit := q.statuses(), q.filter(), q.text("cursor"), q.limit()
+	if err := q.done(); err != nil {
+		return err
+	}
+	filter.Statuses = statuses
+	tasks, next, err := s.Ledger.List(r.Context(), filter, cursor, limit)
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, client.TaskPage{Tasks: append([]task.Task{}, tasks...), Next: next})
+}
+
+// cancel may be repeated: a task that is already cancelled is no error.
+func (s *server) cancel(w http.ResponseWriter, r *http.Request) error {
+	id, err := pathID(r)
+	if err != nil {
+		return err
+	}
+	finished := s.cancelTask(r, id)
+	if finished != nil && !errors.Is(finished, ledger.ErrFinished) {
+		return finished
+	}
+	t, err := s.Ledger.Task(r.Context(), id)
+	if err != nil {
+		return err
+	}
+	if finished != nil && t.Status != task.Cancelled {
+		return finished
+	}
+	return reply(w, http.StatusOK, t)
+}
+
+func (s *server) cancelTask(r *http.Request, id string) error {
+	owed, err := s.Ledger.Cancel(r.Context(), id)
+	if err != nil {
+		return err
+	}
+	s.Log.Info("task cancelled", "taskId", id)
+	s.Courier.Send(r.Context(), owed)
+	return nil
+}
+
+type rerun struct {
+	Run     int
+	Options *json.RawMessage
+}
+
+func (s *server) replay(w http.ResponseWriter, r *http.Request) error {
+	id, err := pathID(r)
+	if err != nil {
+		return err
+	}
+	asked, err := readJSON[rerun](bodyOf(w, r), s.Settings.Limits, `nothing, or {"options": {…}, "run": 1}`)
+	if err != nil {
+		return err
+	}
+	owed, err := s.Ledger.Replay(r.Context(), id, asked.Run, asked.revision())
+	if errors.Is(err, ledger.ErrReplayed) {
+		return s.replayedBefore(w, r, id, asked.Run)
+	}
+	if err != nil {
+		return err
+	}
+	s.Log.Info("task replayed", "taskId", id)
+	s.Courier.Send(r.Context(), owed)
+	return s.replyTask(w, r, http.StatusAccepted, id)
+}
+
+func (asked rerun) revision() func(task.Options) (task.Options, error) {
+	if asked.Options == nil {
+		return nil
+	}
+	return func(options task.Options) (task.Options, error) {
+		options, err := task.DecodeOptions(options, *asked.Options)
+		if err != nil {
+			return options, err
+		}
+		return options.Normalize()
+	}
+}
+
+func (s *server) replayedBefore(w http.ResponseWriter, r *http.Request, id string, run int) error {
+	t, err := s.Ledger.Task(r.Context(), id)
+	if err != nil {
+		return err
+	}
+	if run < 1 || run > t.Run {
+		return invalid("run is %d, and the task is at run %d: name that one, or none", run, t.Run)
+	}
+	return reply(w, http.StatusOK, t)
+}
+
+func (s *server) repeatCallback(w http.ResponseWriter, r *http.Request) error {
+	id, err := pathID(r)
+	if err != nil {
+		return err
+	}
+	owed, err := s.Ledger.RepeatCallback(r.Context(), id)
+	if err != nil {
+		return err
+	}
+	s.Log.Info("callback repeated", "taskId", id)
+	s.Courier.Send(r.Context(), owed)
+	return s.replyTask(w, r, http.StatusAccepted, id)
+}
+
+func (s *server) erase(w http.ResponseWriter, r *http.Request) error {
+	id, err := pathID(r)
+	if err != nil {
+		return err
+	}
+	litter, owed, err := s.Ledger.Erase(r.Context(), id)
+	if err != nil {
+		return err
+	}
+	s.Log.Info("task erased", "taskId", id)
+	s.Courier.Send(r.Context(), owed)
+	s.collect(r, litter)
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/url"
+	"os"
+	"time"
+
+	"github.com/docmill/docmill/client"
+)
+
+// outagePatience is how long a long command waits for a system that has stopped answering.
+const outagePatience = 2 * time.Minute
+
+// connect returns a client of the system at DOCMILL_URL, once that has answered it.
+func connect(ctx context.Context) (*client.Client, error) {
+	address, token := os.Getenv("DOCMILL_URL"), os.Getenv("DOCMILL_TOKEN")
+	switch parsed, err := url.Parse(address); {
+	case address == "":
+		return nil, errors.New("DOCMILL_URL is not set: start `docmill up`, and read its env file with `set -a; . DIR/env; set +a`")
+	case err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https":
+		return nil, errors.New("DOCMILL_URL is not valid: write it as http://HOST:PORT")
+	case token == "":
+		return nil, errors.New("DOCMILL_TOKEN is not set: give the token of the system at DOCMILL_URL")
+	}
+	api := client.New(address, token)
+	// Long enough for a restart, short enough for a wrong address.
+	const patience = 2 * time.Second
+	probing, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	err := retry(probing, patience, func() error { _, err := api.Lanes(probing); return err })
+	if problem, answered := errors.AsType[*client.Problem](err); err == nil || answered && problem.Code == client.Unauthorized {
+		return api, err
+	}
+	return nil, fmt.Errorf("the system at DOCMILL_URL does not answer: check the address, and that it is up (%w)", err)
+}
+
+// persist repeats a call, which must be safe to repeat, while the system is away.
+func persist[Result any](ctx context.Context, call func() (Result, error)) (result Result, err error) {
+	err = retry(ctx, outagePatience, func() error { result, err = call(); return err })
+	if passing(err) {
+		err = fmt.Errorf("gave up after trying for %s: %w", outagePatience, err)
+	}
+	return result, err
+}
+
+func retry(ctx context.Context, patience time.Duration, call func() error) error {
+	var deadline time.Time
+	for pause := 20 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+		err := call()
+		if deadline.IsZero() {
+			deadline = time.Now().Add(patience)
+		}
+		if !passing(err) || time.Now().After(deadline) {
+			return err
+		}
+		if err := sleep(ctx, pause); err != nil {
+			return err
+		}
+	}
+}
+
+// passing reports whether an error is the network's or the server's, and neither a refusal nor this machine's.
+func passing(err error) bool {
+	if problem, ok := errors.AsType[*client.Problem](err); ok {
+		return problem.Temporary()
+	}
+	_, network := errors.AsType[net.Error](err)
+	return !isLocal(err) && (network || errors.Is(err, io.ErrUnexpectedEOF))
+}
+
+// isLocal reports whether an error came from a file on this machine.
+func isLocal(err error) bool {
+	_, path := errors.AsType[*fs.PathError](err)
+	_, link := errors.AsType[*os.LinkError](err)
+	return path || link
+}
+
+func sleep(ctx context.Context, pause time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(pause):
+	}
+	return ctx.Err()
+}

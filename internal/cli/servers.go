@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/docmill/docmill/internal/serve"
+	"github.com/docmill/docmill/internal/version"
+	"github.com/docmill/docmill/local"
+)
+
+func upCommand() *cobra.Command {
+	options := local.Options{Log: os.Stderr}
+	cmd := &cobra.Command{
+		Use: "up", Short: "Run the whole system on this machine, until SIGTERM or Ctrl-C", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options.Dispatchers = options.Coordinators
+			system, err := local.Start(cmd.Context(), options)
+			if err != nil {
+				return err
+			}
+			fmt.Printf("docmill is ready at %s\nTo use it from another shell: set -a; . %s; set +a\n",
+				system.Env()["DOCMILL_URL"], shellWord(filepath.Join(system.Dir(), "env")))
+			return system.Wait()
+		},
+	}
+	cmd.Flags().StringVar(&options.DataDir, "data", "docmill-data", "the `folder` that holds everything")
+	cmd.Flags().StringVar(&options.Listen, "listen", "127.0.0.1:8080", "the API's `address`; port 0 takes a free one")
+	cmd.Flags().StringVar(&options.ManifestsDir, "manifests", "", "a `folder` of more Triggers")
+	cmd.Flags().IntVar(&options.Coordinators, "replicas", 1, "how many coordinators and dispatchers share the work, as in a cluster")
+	return cmd
+}
+
+func migrateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "migrate", Short: "Bring the ledger at DOCMILL_DATABASE_URL up to this release's schema", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := serve.Role(cmd.Context(), "migrate"); err != nil {
+				return err
+			}
+			fmt.Println("The ledger is up to date.")
+			return nil
+		},
+	}
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print this build's version", Args: cobra.NoArgs,
+		Run: func(*cobra.Command, []string) { fmt.Println("docmill version", version.Version) },
+	}
+}
+
+// fnCommand and localCommand are how `up` runs its parts.
+func fnCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "fn ROLE", Hidden: true, ValidArgs: serve.Roles(), Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		RunE: func(cmd *cobra.Command, args []string) error { return serve.Role(cmd.Context(), args[0]) },
+	}
+}
+
+func localCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "local PART FLAG…", Hidden: true, DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error { return local.RunPart(cmd.Context(), args) },
+	}
+}
