@@ -2,17 +2,31 @@ package pdf
 
 import (
 	"context"
-	"os"
+	"fmt"
 	"path/filepath"
+	"slices"
 
-	"github.com/docmill/docmill/internal/engine/office"
-	"github.com/docmill/docmill/internal/engine/pdfium"
 	"github.com/docmill/docmill/internal/engine/pdfwrite"
+	"github.com/docmill/docmill/internal/engine/raster"
 	"github.com/docmill/docmill/internal/engine/worker"
 	"github.com/docmill/docmill/internal/format"
 	"github.com/docmill/docmill/internal/limits"
 	"github.com/docmill/docmill/task"
 )
+
+// The codes of this function's warnings.
+const (
+	warnFont       = "font_substituted"
+	warnGlyphs     = "glyphs_missing"
+	warnLink       = "link_not_loaded"
+	warnPart       = "part_unreadable"
+	warnHidden     = "hidden_not_shown"
+	warnCellCut    = "cell_cut"
+	warnRasterized = "pages_rasterized"
+)
+
+// maxWarningsOfAKind keeps one kind from crowding out the others.
+const maxWarningsOfAKind = 20
 
 type request struct {
 	Source, Dir string
@@ -24,48 +38,89 @@ type request struct {
 
 type result struct {
 	Path string
-	// Pages counts those of the file at Path.
+	// Pages counts those of the PDF at Path.
 	Pages    int
 	Document task.Document
 	Warnings []task.Warning
+	// Failure comes as a field, so that a failed task still says what its source is.
+	Failure *task.Error
 }
 
-var convertOp = worker.Define("pdf.convert", func(_ context.Context, r request) (out result, err error) {
-	file, err := format.Identify(r.Source, r.Options, r.Limits)
-	if err != nil {
-		return out, err
+// conversion is the work on one file, inside a worker.
+type conversion struct {
+	request
+	result
+	file format.File
+}
+
+var convertOp = worker.Define("pdf.convert", func(ctx context.Context, r request) (result, error) {
+	c := conversion{request: r}
+	err := c.run(ctx)
+	if code := task.CodeOf(err); code != "" && code != task.Internal {
+		c.Failure, err = task.AsError(err), nil
 	}
-	out = result{Path: filepath.Join(r.Dir, outputName), Document: task.Document{MediaType: file.Format.MediaType(), Encrypted: file.Encrypted}}
-	switch {
-	case file.Format.IsImage():
-		out.Pages, out.Warnings, err = pdfwrite.FromImage(file.Path, out.Path, file.Format, r.Options, r.Limits)
-		out.Document.Pages = out.Pages
-		return out, err
-	case file.Format == format.PDF:
-		doc, err := pdfium.Open(worker.Engines(), file.Path, r.Options.Password)
-		if err != nil {
-			return out, err
-		}
-		defer doc.Close()
-		pages, err := r.Options.SelectPages(doc.PageCount())
-		if err != nil {
-			return out, err
-		}
-		out.Pages, out.Document.Pages = len(pages), doc.PageCount()
-		return out, doc.Save(out.Path, pages)
-	}
-	named := filepath.Join(r.Dir, "document"+file.Format.Extension())
-	if err := os.Link(file.Path, named); err != nil {
-		return out, err
-	}
-	doc, err := office.Open(named, r.Options.Password)
-	if err != nil {
-		return out, err
-	}
-	defer doc.Close()
-	if r.ForText {
-		out.Path = filepath.Join(r.Dir, "converted"+doc.NativeExtension())
-		return out, doc.Save(out.Path)
-	}
-	return out, doc.SavePDF(out.Path, office.PDFOptions{PDFA: r.Options.PDFA, SinglePageSheets: r.Options.SinglePageSheets, Pages: r.Options.Pages})
+	return c.result, err
 })
+
+func (c *conversion) run(ctx context.Context) (err error) {
+	if c.file, err = format.Identify(c.Source, c.Options, c.Limits); err != nil {
+		return err
+	}
+	c.Path = c.scratch(outputName)
+	c.Document = task.Document{MediaType: c.file.Format.MediaType(), Encrypted: c.file.Encrypted}
+	switch kind := c.file.Format; {
+	case kind == format.EPUB, kind == format.EML:
+		return task.Errorf(task.UnsupportedFormat,
+			"EPUB and EML files are read only for their text: use the type text, or save the file as a PDF first")
+	case kind == format.PDF:
+		return c.fromPDF()
+	case kind.IsImage():
+		return c.fromImage()
+	default:
+		return c.fromOffice(ctx)
+	}
+}
+
+func (c *conversion) fromImage() error {
+	image, err := raster.Open(c.file.Path, c.file.Format, c.Limits)
+	if err != nil {
+		return err
+	}
+	defer image.Close()
+	c.Document.Pages = image.Pages()
+	c.Pages, c.Warnings, err = pdfwrite.FromImage(c.file.Path, c.Path, c.file.Format, c.Options, c.Limits)
+	return err
+}
+
+// selectPages records the size of the whole document, and returns the pages that are wanted of it.
+func (c *conversion) selectPages(total int) ([]int, error) {
+	c.Document.Pages = total
+	if err := c.Limits.CheckPages(total); err != nil {
+		return nil, err
+	}
+	pages, err := c.Options.SelectPages(total)
+	c.Pages = len(pages)
+	return pages, err
+}
+
+func (c *conversion) scratch(name string) string { return filepath.Join(c.Dir, name) }
+
+func (c *conversion) warn(code, message string, args ...any) {
+	c.addWarning(task.Warning{Code: code, Message: fmt.Sprintf(message, args...)})
+}
+
+func (c *conversion) addWarning(warning task.Warning) {
+	alike := 0
+	for _, earlier := range c.Warnings {
+		if earlier.Code == warning.Code {
+			alike++
+		}
+	}
+	if alike < maxWarningsOfAKind && !slices.Contains(c.Warnings, warning) {
+		c.Warnings = append(c.Warnings, warning)
+	}
+}
+
+func (c *conversion) warnOfLink() {
+	c.warn(warnLink, "the document links to pictures or other content outside the file, which is never loaded: embed it in the document")
+}

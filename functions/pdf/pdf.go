@@ -43,7 +43,12 @@ func (f *function) Process(ctx context.Context, job *work.Job) (work.Outcome, er
 	if err != nil {
 		return work.Outcome{}, err
 	}
-	job.Describe(made.Document)
+	if made.Document.MediaType != "" {
+		job.Describe(made.Document)
+	}
+	if made.Failure != nil {
+		return work.Outcome{}, made.Failure
+	}
 	job.Warn(made.Warnings...)
 	if job.Type != task.PDF {
 		job.Keep(work.ConvertedFile, made.Path)

@@ -7,13 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ebitengine/purego"
-
 	"github.com/docmill/docmill/internal/config"
 )
 
-// standIns gives the fonts of Chinese, Japanese and Korean Windows and macOS a stand-in of the same style and
-// region. Left alone, fontconfig would draw them all in a Japanese sans-serif.
+// standIns gives the fonts of Windows and macOS a stand-in of the same style, width and region. Left alone,
+// fontconfig would draw all East Asian ones in a Japanese sans-serif, and the others in a far wider font.
 var standIns = []struct{ font, replaces string }{
 	{"Noto Serif CJK SC", "SimSun,宋体,NSimSun,新宋体,SimSun-ExtB,FangSong,仿宋,FangSong_GB2312,仿宋_GB2312,KaiTi,楷体,KaiTi_GB2312,楷体_GB2312," +
 		"STSong,华文宋体,STZhongsong,华文中宋,STFangsong,华文仿宋,STKaiti,华文楷体,Songti SC,宋体-简,Kaiti SC,LiSu,隶书," +
@@ -27,14 +25,10 @@ var standIns = []struct{ font, replaces string }{
 	{"Noto Sans CJK JP", "MS Gothic,ＭＳ ゴシック,MS PGothic,ＭＳ Ｐゴシック,Yu Gothic,游ゴシック,Meiryo,メイリオ"},
 	{"Noto Serif CJK KR", "Batang,바탕"},
 	{"Noto Sans CJK KR", "Malgun Gothic,맑은 고딕,Gulim,굴림,Dotum,돋움"},
-}
-
-// sameMetrics maps a font to the free one that was drawn to take its place, and moves no line.
-var sameMetrics = map[string]string{
-	"arial": "Liberation Sans", "helvetica": "Liberation Sans", "arial narrow": "Liberation Sans Narrow",
-	"times new roman": "Liberation Serif", "times": "Liberation Serif",
-	"courier new": "Liberation Mono", "courier": "Liberation Mono",
-	"calibri": "Carlito", "cambria": "Caladea", "symbol": "OpenSymbol",
+	{"Liberation Sans", "Calibri,Calibri Light,Aptos,Aptos Display,Segoe UI,Tahoma,Helvetica Neue"},
+	{"Liberation Sans Narrow", "Aptos Narrow"},
+	{"Liberation Serif", "Cambria,Garamond"},
+	{"Liberation Mono", "Consolas,Menlo"},
 }
 
 // configureFonts must run before fontconfig is loaded.
@@ -57,39 +51,3 @@ func configureFonts(engines config.Engines) error {
 	}
 	return os.Setenv("FONTCONFIG_FILE", path)
 }
-
-// fontconfig asks the library that LibreOffice itself finds fonts with.
-type fontconfig struct {
-	create     func() uintptr
-	add        func(pattern uintptr, property, value string) bool
-	destroy    func(pattern uintptr)
-	list       func(config, pattern, properties uintptr) (count *int32)
-	destroySet func(*int32)
-}
-
-func loadFontconfig() (*fontconfig, error) {
-	library, err := purego.Dlopen("libfontconfig.so.1", purego.RTLD_LAZY)
-	if err != nil {
-		return nil, err
-	}
-	f := new(fontconfig)
-	purego.RegisterLibFunc(&f.create, library, "FcPatternCreate")
-	purego.RegisterLibFunc(&f.add, library, "FcPatternAddString")
-	purego.RegisterLibFunc(&f.destroy, library, "FcPatternDestroy")
-	purego.RegisterLibFunc(&f.list, library, "FcFontList")
-	purego.RegisterLibFunc(&f.destroySet, library, "FcFontSetDestroy")
-	return f, nil
-}
-
-// has reports whether a font goes by that name in any language. Documents also name a single weight by its full name.
-func (f *fontconfig) has(name string) bool { return f.any("family", name) || f.any("fullname", name) }
-
-func (f *fontconfig) any(property, value string) bool {
-	pattern := f.create()
-	defer f.destroy(pattern)
-	f.add(pattern, property, value)
-	found := f.list(0, pattern, 0) // a font set begins with its size
-	defer f.destroySet(found)
-	return *found > 0
-}
-

@@ -57,6 +57,10 @@ func Equip(options worker.Options) worker.Options {
 	options.Env = append(options.Env,
 		// Go's preemption signal would be fatal while LibreOffice's handlers are in place, during its start.
 		"GODEBUG=asyncpreemptoff=1",
+		// Most of LibreOffice's start is page faults, which huge pages make few.
+		"GLIBC_TUNABLES=glibc.malloc.hugetlb=1",
+		// It would start GnuPG several times, and has no use for any other program either.
+		"PATH=/nonexistent",
 		"SAL_DISABLE_OPENCL=1", "SAL_DISABLE_PRINTERLIST=1", "SAL_DISABLE_DEFAULTPRINTER=1", "SAL_DISABLE_CUPS=1",
 		"SAL_DISABLE_USERMIGRATION=1", "OOO_DISABLE_RECOVERY=1",
 	)

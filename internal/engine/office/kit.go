@@ -23,19 +23,26 @@ const (
 	officeSetOptionalFeatures = 8
 	officeSetPassword         = 9
 
-	documentDestroy = 1
-	documentSaveAs  = 2
+	documentDestroy          = 1
+	documentSaveAs           = 2
+	documentGetParts         = 4
+	documentRegisterCallback = 14
+	documentPostCommand      = 17
+	documentGetCommandValues = 23
 )
 
 const (
 	// featurePasswords has both kinds of password asked for by callback, in place of a dialog.
 	featurePasswords      = 3
+	eventCommandResult    = 16
 	eventPasswordToOpen   = 20
 	eventPasswordToModify = 21
 )
 
 // handle is a LibreOfficeKit office or document.
-type handle struct{ table *[officeSetPassword + 1]uintptr }
+type handle struct {
+	table *[documentGetCommandValues + 1]uintptr
+}
 
 func bind[Func any](h *handle, slot int) (f Func) {
 	purego.RegisterFunc(&f, h.table[slot])
@@ -44,9 +51,11 @@ func bind[Func any](h *handle, slot int) (f Func) {
 
 // kit is the LibreOffice of this process. It is never shut down: a worker ends by being killed.
 type kit struct {
-	office  *handle
-	profile string
-	fonts   *fontconfig
+	office *handle
+	fonts  *Fonts
+	// callback is onEvent, for LibreOffice to call.
+	callback    uintptr
+	commandDone chan struct{}
 
 	load        func(office *handle, url, options string) *handle
 	setPassword func(office *handle, url, password *byte)
@@ -61,8 +70,8 @@ func startKit(engines config.Engines) (*kit, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &kit{profile: filepath.Join(os.TempDir(), "profile")}
-	if err := errors.Join(writeProfile(k.profile), configureFonts(engines)); err != nil {
+	profile := filepath.Join(os.TempDir(), "profile")
+	if err := errors.Join(writeProfile(profile), configureFonts(engines)); err != nil {
 		return nil, err
 	}
 	loaded, err := purego.Dlopen(library, purego.RTLD_LAZY)
@@ -71,25 +80,33 @@ func startKit(engines config.Engines) (*kit, error) {
 	}
 	var hook func(program, profile string) *handle
 	purego.RegisterLibFunc(&hook, loaded, "libreofficekit_hook_2")
+	k := &kit{commandDone: make(chan struct{}, 1)}
+	k.callback = purego.NewCallback(k.onEvent)
 	restoreSignals := saveSignals()
-	k.office = hook(program, fileURL(k.profile))
+	k.office = hook(program, fileURL(profile))
 	restoreSignals()
 	if k.office == nil {
 		return nil, unavailable("it did not start")
 	}
 	k.load = bind[func(*handle, string, string) *handle](k.office, officeLoadWithOptions)
 	k.setPassword = bind[func(*handle, *byte, *byte)](k.office, officeSetPassword)
-	bind[func(*handle, uintptr, uintptr)](k.office, officeRegisterCallback)(k.office, purego.NewCallback(k.onEvent), 0)
+	bind[func(*handle, uintptr, uintptr)](k.office, officeRegisterCallback)(k.office, k.callback, 0)
 	bind[func(*handle, uint64)](k.office, officeSetOptionalFeatures)(k.office, featurePasswords)
-	if k.fonts, err = loadFontconfig(); err != nil {
+	if k.fonts, err = loadFonts(profile); err != nil {
 		return nil, unavailable(err.Error())
 	}
 	return k, nil
 }
 
-// onEvent answers requests for a password. A wrong one is asked for again, and no answer then ends the load.
+// onEvent notes the end of a command, and answers requests for a password.
+// A wrong one is asked for again, and no answer then ends the load.
 func (k *kit) onEvent(event int32, url *byte, _ uintptr) {
 	switch event {
+	case eventCommandResult:
+		select {
+		case k.commandDone <- struct{}{}:
+		default:
+		}
 	case eventPasswordToOpen:
 		var answer *byte
 		if k.asked++; k.asked == 1 && k.password != "" {
@@ -101,8 +118,8 @@ func (k *kit) onEvent(event int32, url *byte, _ uintptr) {
 	}
 }
 
-func (k *kit) lastError() string {
-	text := bind[func(*handle) *byte](k.office, officeGetError)(k.office)
+// take copies and frees a text that LibreOffice returned.
+func (k *kit) take(text *byte) string {
 	defer bind[func(*byte)](k.office, officeFreeError)(text)
 	return unix.BytePtrToString(text)
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -82,12 +81,30 @@ func Open(path, password string) (*Document, error) {
 		"the file is damaged, and LibreOffice cannot open it: send it again, or open it in its application and save a new copy")
 }
 
-// Close unloads the document.
+// Close unloads the document. Closing again does nothing.
 func (d *Document) Close() {
-	if len(d.embeddedFonts()) > 0 {
+	if d.handle == nil {
+		return
+	}
+	if len(d.kit.fonts.embedded()) > 0 {
 		worker.Retire() // LibreOffice would keep them, and draw other people's documents with them.
 	}
 	bind[func(*handle)](d.handle, documentDestroy)(d.handle)
+	d.handle = nil
+}
+
+// Fonts describes the fonts that the document can be drawn with.
+func (d *Document) Fonts() *Fonts { return d.kit.fonts }
+
+// IsSpreadsheet reports whether the document is made of sheets.
+func (d *Document) IsSpreadsheet() bool { return d.module == calc }
+
+// Slides returns the number of slides, hidden ones too, or 0 for another kind of document.
+func (d *Document) Slides() int {
+	if d.module != impress {
+		return 0
+	}
+	return int(bind[func(*handle) int32](d.handle, documentGetParts)(d.handle))
 }
 
 // NativeExtension returns the extension of the OpenDocument format that holds this kind of document.
@@ -105,8 +122,11 @@ type PDFOptions struct {
 	Pages string
 }
 
-// SavePDF writes the document as a PDF, to a path that ends in .pdf.
-func (d *Document) SavePDF(path string, options PDFOptions) error {
+// SavePDF writes the document as a PDF, to a path that ends in .pdf, and returns the pages of the finished file.
+func (d *Document) SavePDF(path string, options PDFOptions) (int, error) {
+	if err := d.hideChanges(); err != nil {
+		return 0, err
+	}
 	type property struct {
 		Type  string `json:"type"`
 		Value string `json:"value"`
@@ -128,10 +148,20 @@ func (d *Document) SavePDF(path string, options PDFOptions) error {
 		properties["PageRange"] = property{"string", options.Pages}
 	}
 	encoded, err := json.Marshal(properties)
-	if err != nil {
-		return err
+	if err == nil {
+		err = d.save(path, string(encoded))
 	}
-	return d.save(path, string(encoded))
+	if err != nil {
+		return 0, err
+	}
+	pages, err := countPages(path)
+	if err != nil {
+		return 0, failed(err.Error())
+	}
+	if slides := d.Slides(); options.Pages == "" && pages < slides {
+		return 0, failed(fmt.Sprintf("the PDF has %d pages for %d slides", pages, slides))
+	}
+	return pages, nil
 }
 
 func (d *Document) save(path, options string) error {
@@ -139,12 +169,17 @@ func (d *Document) save(path, options string) error {
 	if saveAs(d.handle, fileURL(path), strings.TrimPrefix(filepath.Ext(path), "."), options) != 0 {
 		return nil
 	}
+	return failed(d.kit.take(bind[func(*handle) *byte](d.kit.office, officeGetError)(d.kit.office)))
+}
+
+// failed is the error for a fault of LibreOffice's own, after which it is trusted with no other file.
+func failed(how string) error {
 	if err := checkSpace(); err != nil {
 		return err
 	}
 	worker.Retire()
 	return task.Errorf(task.Crashed, "LibreOffice opened the file but could not convert it (%s): "+
-		"if it does that every time, save the file again from its application", d.kit.lastError())
+		"if it does that every time, save the file again from its application", how)
 }
 
 // checkSpace tells a full disk from a bad file, which LibreOffice reports alike.
@@ -155,18 +190,4 @@ func checkSpace() error {
 		return unix.ENOSPC
 	}
 	return nil
-}
-
-// Lacks reports whether a font will be replaced by one that looks different or takes other room.
-func (d *Document) Lacks(font string) bool {
-	if twin, ok := sameMetrics[strings.ToLower(font)]; d.kit.fonts.has(font) || ok && d.kit.fonts.has(twin) {
-		return false
-	}
-	return !slices.ContainsFunc(d.embeddedFonts(), func(file os.DirEntry) bool { return strings.HasPrefix(file.Name(), font) })
-}
-
-// embeddedFonts lists the fonts that LibreOffice unpacked from documents. Each file is named after its font.
-func (d *Document) embeddedFonts() []os.DirEntry {
-	files, _ := os.ReadDir(filepath.Join(d.kit.profile, "user/temp/embeddedfonts/fromdocs"))
-	return files
 }

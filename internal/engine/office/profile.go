@@ -28,6 +28,7 @@ var settings = []setting{
 
 	// Work that serves only a person at a screen.
 	{"Setup/Office", "ooSetupInstCompleted", "true"},
+	{"Setup/Product", "ooSetupLastVersion", "999.0"}, // after an upgrade, it tests its graphics
 	{"Office.Common/Misc", "FirstRun", "false"},
 	{"Office.Common/Misc", "UseLocking", "false"},
 	{"Office.Common/Misc", "UseDocumentSystemFileLocking", "false"},
@@ -36,6 +37,13 @@ var settings = []setting{
 	{"Office.Common/Undo", "Steps", "0"},
 	{"Office.Linguistic/SpellChecking", "IsSpellAuto", "false"},
 	{"Office.Linguistic/GrammarChecking", "IsAutoCheck", "false"},
+	{"Office.Writer/AutoFunction/Completion", "Enable", "false"},
+	{"Office.Writer/AutoFunction/Completion", "CollectWords", "false"},
+	{"Office.Writer/Layout/Window", "ShowRulers", "false"},
+	{"Office.Views/Windows/*['swriter/10336']", "Visible", "false"}, // the sidebar
+	{"Office.Views/Windows/*['scalc/10336']", "Visible", "false"},
+	{"Office.Views/Windows/*['simpress/10336']", "Visible", "false"},
+	{"Office.UI.WriterWindowState/UIElements/States/*['private:resource/statusbar/statusbar']", "Visible", "false"},
 }
 
 func writeProfile(dir string) error {

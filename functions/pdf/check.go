@@ -1,0 +1,164 @@
+package pdf
+
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/richardlehane/mscfb"
+
+	"github.com/docmill/docmill/internal/extract/archive"
+	"github.com/docmill/docmill/internal/extract/xmlscan"
+	"github.com/docmill/docmill/task"
+)
+
+// Kinds of relationship, by the last word of their type.
+var (
+	// pageParts hold whole pages, so the document cannot do without them.
+	pageParts = []string{"officeDocument", "worksheet", "chartsheet", "slide"}
+	// textParts hold other XML that is shown.
+	textParts = []string{"header", "footer", "footnotes", "endnotes", "sharedStrings", "drawing", "chart", "diagramData", "slideLayout", "slideMaster"}
+	// pictureParts are shown, and may be links.
+	pictureParts = []string{"image", "oleObject", "subDocument", "frame"}
+)
+
+// relationship leads from one part of an Office package to another.
+type relationship struct {
+	kind, target string
+	external     bool
+}
+
+func (c *conversion) relationships(zip *archive.Archive, part string) (all []relationship, err error) {
+	folder, file := path.Split(part)
+	list := folder + "_rels/" + file + ".rels"
+	if !zip.Has(list) {
+		return nil, nil
+	}
+	err = xmlscan.ScanPart(zip, list, c.Limits, func(s *xmlscan.Scanner) {
+		for range s.Children() {
+			target := strings.ReplaceAll(s.String("Target"), `\`, "/")
+			if !strings.HasPrefix(target, "/") {
+				target = "/" + folder + target
+			}
+			all = append(all, relationship{path.Base(s.String("Type")), path.Clean(target)[1:], s.String("TargetMode") == "External"})
+		}
+	})
+	return all, err
+}
+
+// checkOOXML reads every part that is shown. LibreOffice would turn a lost sheet or slide into an empty one.
+func (c *conversion) checkOOXML() error {
+	zip, err := archive.Open(c.file.Path, c.Limits)
+	if err != nil {
+		return err
+	}
+	defer zip.Close()
+	queue, err := c.relationships(zip, "")
+	seen := map[string]bool{}
+	for ; err == nil && len(queue) > 0; queue = queue[1:] {
+		r := queue[0]
+		if seen[r.target] {
+			continue
+		}
+		seen[r.target] = true
+		var further []relationship
+		switch picture, essential := slices.Contains(pictureParts, r.kind), slices.Contains(pageParts, r.kind); {
+		case picture && r.external:
+			c.warnOfLink()
+		case picture && !zip.Has(r.target):
+			c.warn(warnPart, "the picture or object %.100q is not in the file, so its place is empty: insert it again", r.target)
+		case !r.external && (essential || slices.Contains(textParts, r.kind)):
+			if err = c.checkPart(zip, r.target); err == nil {
+				further, err = c.relationships(zip, r.target)
+			}
+			if task.CodeOf(err) == task.Corrupt && !essential {
+				c.warn(warnPart, "the part %.100q is missing or damaged, so its content may be missing: save the file again from its application", r.target)
+				err = nil
+			}
+		}
+		queue = append(queue, further...)
+	}
+	return err
+}
+
+func (c *conversion) checkODF() error {
+	if c.file.Encrypted {
+		return nil // its parts have checksums, which LibreOffice tests
+	}
+	zip, err := archive.Open(c.file.Path, c.Limits)
+	if err != nil {
+		return err
+	}
+	defer zip.Close()
+	return c.checkPart(zip, "content.xml")
+}
+
+// checkPart reads a part to its end, within the limits. Counting slides and page breaks refuses a document of too
+// many pages before any is laid out.
+func (c *conversion) checkPart(zip *archive.Archive, name string) error {
+	return xmlscan.ScanPart(zip, name, c.Limits, func(s *xmlscan.Scanner) {
+		pages := 0
+		for element := range s.Descendants() {
+			if element == "sldId" && s.Prefixed("id") != "" || element == "page" || element == "br" && string(s.Attr("type")) == "page" {
+				pages++
+				s.Fail(c.Limits.CheckPages(pages))
+			}
+			s.Release()
+		}
+	})
+}
+
+// checkXLS follows the records of the workbook and of each sheet to their ends. At a broken one, LibreOffice would
+// stop and keep what it had.
+func checkXLS(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	compound, err := mscfb.New(file)
+	if err != nil {
+		return archive.Damaged("its sectors cannot be read")
+	}
+	for _, entry := range compound.File {
+		if len(entry.Path) == 0 && strings.EqualFold(entry.Name, "Workbook") && !sheetsAreWhole(entry) {
+			return archive.Damaged("a sheet of the workbook breaks off")
+		}
+	}
+	return nil
+}
+
+// sheetsAreWhole reads only the records' headers, which are not encrypted.
+func sheetsAreWhole(workbook io.Reader) bool {
+	const (
+		begin, end, sheetEntry = 0x0809, 0x000A, 0x0085
+		// maxRecord is twice what the format allows, because some writers pass that by a little.
+		maxRecord = 2 * 8224
+	)
+	records := bufio.NewReader(workbook)
+	var header [4]byte
+	for owed, depth := 1, 0; owed > 0; {
+		if _, err := io.ReadFull(records, header[:]); err != nil {
+			return false
+		}
+		size := int(binary.LittleEndian.Uint16(header[2:]))
+		if _, err := records.Discard(size); err != nil || size > maxRecord {
+			return false
+		}
+		switch binary.LittleEndian.Uint16(header[:]) {
+		case begin:
+			depth++
+		case sheetEntry:
+			owed++
+		case end:
+			if depth--; depth <= 0 {
+				owed, depth = owed-1, 0
+			}
+		}
+	}
+	return true
+}

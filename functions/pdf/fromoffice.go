@@ -1,0 +1,122 @@
+package pdf
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/docmill/docmill/internal/engine/office"
+	"github.com/docmill/docmill/internal/engine/pdfium"
+	"github.com/docmill/docmill/internal/engine/worker"
+	"github.com/docmill/docmill/internal/format"
+	"github.com/docmill/docmill/internal/work"
+)
+
+// fromOffice converts all that LibreOffice lays out.
+func (c *conversion) fromOffice(ctx context.Context) error {
+	path, err := c.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	doc, err := office.Open(path, c.Options.Password)
+	if err != nil {
+		return err
+	}
+	defer doc.Close()
+	if err := c.Limits.CheckPages(doc.Slides()); err != nil {
+		return err
+	}
+	// LibreOffice's own format holds all that it has read, so it serves the text readers, and shows what will be drawn.
+	native := c.scratch("native" + doc.NativeExtension())
+	if c.ForText {
+		c.Path = native
+		return doc.Save(native)
+	}
+
+	used := newFontUse()
+	var fit refit
+	if c.file.Format == format.DOCX {
+		// The most common format is worth a reader of its own, which spares a second export.
+		err = c.surveyDOCX(used)
+	} else if err = doc.Save(native); err == nil {
+		fit, err = c.surveyODF(native, doc.Fonts(), used)
+	}
+	if err != nil {
+		return err
+	}
+	c.warnOfFonts(doc.Fonts(), used)
+	if fit.needed() {
+		doc.Close()
+		fitted := c.scratch("fitted.ods")
+		if err := fit.apply(native, fitted); err != nil {
+			return fmt.Errorf("fit the columns: %w", err)
+		}
+		if doc, err = office.Open(fitted, ""); err != nil {
+			return err
+		}
+		defer doc.Close()
+	}
+	return c.export(doc)
+}
+
+// prepare returns the file for LibreOffice to open. It refuses damage that LibreOffice would pass over in silence.
+func (c *conversion) prepare(ctx context.Context) (path string, err error) {
+	switch c.file.Format {
+	case format.Text:
+		return c.layOutText()
+	case format.CSV:
+		return c.layOutCSV(ctx)
+	case format.Markdown:
+		return c.layOutMarkdown()
+	case format.HTML:
+		return c.layOutHTML()
+	case format.DOCX, format.XLSX, format.PPTX:
+		err = c.checkOOXML()
+	case format.ODT, format.ODS, format.ODP:
+		err = c.checkODF()
+	case format.XLS:
+		err = checkXLS(c.file.Path)
+	default:
+	}
+	if err != nil {
+		return "", err
+	}
+	path = c.scratch("document" + c.file.Format.Extension())
+	return path, os.Link(c.file.Path, path)
+}
+
+// export writes the whole PDF first, because nothing else tells how many pages there are.
+func (c *conversion) export(doc *office.Document) error {
+	options := office.PDFOptions{PDFA: c.Options.PDFA, SinglePageSheets: c.Options.SinglePageSheets}
+	total, err := doc.SavePDF(c.Path, options)
+	if err != nil {
+		return err
+	}
+	pages, err := c.selectPages(total)
+	if err != nil || len(pages) == total {
+		return err
+	}
+	if options.SinglePageSheets && doc.IsSpreadsheet() {
+		return c.keepPages(pages) // in this layout LibreOffice ignores a range
+	}
+	options.Pages = work.PageSpec(pages)
+	written, err := doc.SavePDF(c.Path, options)
+	if err == nil && written != len(pages) {
+		err = fmt.Errorf("LibreOffice wrote %d pages for the %d that were chosen: convert the file without options.pages", written, len(pages))
+	}
+	return err
+}
+
+// keepPages replaces the PDF by one of some of its pages.
+func (c *conversion) keepPages(pages []int) error {
+	whole, err := pdfium.Open(worker.Engines(), c.Path, "")
+	if err != nil {
+		return err
+	}
+	defer whole.Close()
+	c.Path = c.scratch("chosen.pdf")
+	if c.Options.PDFA {
+		return c.rasterize(whole, pages)
+	}
+	return resave(whole, c.Path, pages)
+}
