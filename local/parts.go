@@ -52,7 +52,7 @@ func (s *System) postgres() *part {
 	p := &part{name: partPostgres, folder: s.folder, log: s.log, signal: postgres.StopSignal, grace: stopGrace}
 	p.launch = postgres.Server{
 		Dir: s.folder.path(partPostgres), Addr: s.plan.addr(partPostgres), Password: s.plan.state.DatabasePassword,
-		Temporary: s.options.Temporary, Log: s.output.writer(),
+		Temporary: s.options.Temporary, CacheDir: config.Engines{CacheDir: s.plan.env["DOCMILL_CACHE_DIR"]}.Cache(), Log: s.output.writer(),
 	}.Start
 	p.settle = func(ctx context.Context, _ *child.Process) error { return s.migrate(ctx) }
 	if s.folder.temporary {

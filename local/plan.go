@@ -31,6 +31,7 @@ const (
 // published lists the settings that go into the env file, where they are set.
 var published = []string{
 	"DOCMILL_URL", "DOCMILL_TOKEN", "DOCMILL_BROKER_URL", "DOCMILL_KAFKA_BROKERS", "DOCMILL_KAFKA_PREFIX",
+	"DOCMILL_KAFKA_TLS", "DOCMILL_KAFKA_CA_FILE", "DOCMILL_KAFKA_SASL_MECHANISM", "DOCMILL_KAFKA_SASL_USER", "DOCMILL_KAFKA_SASL_PASSWORD",
 	"DOCMILL_DATABASE_URL", "DOCMILL_PASSWORD_KEYS", "DOCMILL_CALLBACK_KEYS",
 	"DOCMILL_S3_ENDPOINT", "DOCMILL_S3_PATH_STYLE", "DOCMILL_BUCKET",
 	"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_REGION",
@@ -96,10 +97,9 @@ func (p *plan) placeServers() error {
 		p.env[server.setting] = server.value(p.addr(server.name))
 	}
 
-	p.env["AWS_EC2_METADATA_DISABLED"] = "true"
 	if !p.embeds(partS3) {
-		if p.env["DOCMILL_BUCKET"] == "" || p.env["AWS_ACCESS_KEY_ID"] == "" || p.env["AWS_SECRET_ACCESS_KEY"] == "" {
-			return errors.New("DOCMILL_S3_ENDPOINT names a store outside: also set DOCMILL_BUCKET, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+		if p.env["DOCMILL_BUCKET"] == "" {
+			return errors.New("DOCMILL_S3_ENDPOINT names a store outside: also set DOCMILL_BUCKET to a bucket in it")
 		}
 		return nil
 	}
@@ -107,8 +107,7 @@ func (p *plan) placeServers() error {
 	maps.DeleteFunc(p.env, func(name, _ string) bool { return strings.HasPrefix(name, "AWS_") })
 	maps.Copy(p.env, map[string]string{
 		"AWS_ACCESS_KEY_ID": p.state.AccessKey, "AWS_SECRET_ACCESS_KEY": p.state.SecretKey, "AWS_REGION": "us-east-1",
-		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull, "AWS_EC2_METADATA_DISABLED": "true",
-		"DOCMILL_S3_PATH_STYLE": "true",
+		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull, "DOCMILL_S3_PATH_STYLE": "true",
 	})
 	return nil
 }
@@ -138,7 +137,9 @@ func (p *plan) setDefaults(folder *folder) {
 	for name, value := range map[string]string{
 		"DOCMILL_TOKEN": p.state.Token, "DOCMILL_PASSWORD_KEYS": p.state.PasswordKey, "DOCMILL_CALLBACK_KEYS": p.state.CallbackKey,
 		"DOCMILL_BUCKET": "documents", "DOCMILL_S3_PATH_STYLE": "true",
-		"DOCMILL_TMPDIR": folder.path(tempDir), "DOCMILL_LOG_FORMAT": "text",
+		// Off a cloud, the search for a machine's role would turn missing keys into a long wait.
+		"AWS_EC2_METADATA_DISABLED": "true",
+		"DOCMILL_TMPDIR":            folder.path(tempDir), "DOCMILL_LOG_FORMAT": "text",
 		"DOCMILL_KAFKA_CREATE_TOPICS": "true", "DOCMILL_KAFKA_SESSION_TIMEOUT": "10s",
 		// A partition has one task in flight, so twice the cores keeps them busy even when keys collide.
 		"DOCMILL_KAFKA_PARTITIONS": strconv.Itoa(max(8, 2*runtime.GOMAXPROCS(0))),

@@ -37,12 +37,13 @@ want_packages() {
 
 want_run() {
 	want_packages tesseract-ocr tesseract-ocr-eng tesseract-ocr-chi-sim tesseract-ocr-osd \
-		libreoffice-writer libreoffice-calc libreoffice-impress fonts-noto-cjk fonts-liberation
+		libreoffice-writer libreoffice-calc libreoffice-impress fonts-noto-cjk fonts-liberation \
+		fonts-crosextra-carlito fonts-crosextra-caladea
 	has initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || packages+=(postgresql)
 }
 
 want_test() {
-	want_packages gcc libc6-dev kcat poppler-utils qpdf
+	want_packages gcc libc6-dev kcat openssl poppler-utils qpdf
 	if ! has chromium && ! has chromium-browser; then
 		if grep -qx ID=ubuntu /etc/os-release; then packages+=(chromium-browser); else packages+=(chromium); fi
 	fi

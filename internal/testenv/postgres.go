@@ -45,7 +45,7 @@ func StartPostgres(t testing.TB) *PostgresServer {
 func newPostgres(dir string, addr netip.AddrPort) (*PostgresServer, error) {
 	s := &PostgresServer{
 		Config: config.Default().Ledger,
-		server: postgres.Server{Dir: dir, Addr: addr, Password: rand.Text(), Temporary: true},
+		server: postgres.Server{Dir: dir, Addr: addr, Password: rand.Text(), Temporary: true, CacheDir: config.Engines{}.Cache()},
 	}
 	s.Config.URL, s.Config.PasswordKeys = s.server.URL(), make([]config.SealKey, 1)
 	rand.Read(s.Config.PasswordKeys[0][:])

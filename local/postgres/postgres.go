@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"net/netip"
@@ -42,7 +41,9 @@ type Server struct {
 	Password string
 	// Temporary skips every sync to disk: the data then survives kill -9, but not a power cut.
 	Temporary bool
-	Log       io.Writer
+	// CacheDir, if set, keeps a new cluster from which temporary servers start faster.
+	CacheDir string
+	Log      io.Writer
 }
 
 // URL connects to the server's default database.
@@ -91,46 +92,12 @@ type programs struct {
 	owner *syscall.Credential
 }
 
-func (p programs) start(output io.Writer, name string, args ...string) (*child.Process, error) {
+func (p programs) command(output io.Writer, name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(p.bin, name), args...)
 	cmd.Dir, cmd.Env, cmd.ExtraFiles = "/", []string{"LC_ALL=C", "TZ=UTC"}, []*os.File{p.dir}
 	cmd.Stdout, cmd.Stderr = output, output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: p.owner, Pdeathsig: CrashSignal}
-	return child.Start(cmd)
-}
-
-// create builds the cluster beside its final place, so that an interrupted initdb leaves nothing that looks whole.
-func (s Server) create(ctx context.Context, p programs) error {
-	draft, passwordFile := filepath.Join(s.Dir, "draft"), filepath.Join(s.Dir, "password")
-	if err := os.RemoveAll(draft); err != nil {
-		return err
-	}
-	// Dir admits only the server's user, so the file's own mode need not.
-	if err := errors.Join(os.WriteFile(passwordFile, []byte(s.Password), 0o600), os.Chmod(passwordFile, 0o644)); err != nil {
-		return err
-	}
-	defer os.Remove(passwordFile)
-
-	args := []string{
-		"--pgdata", home + "/draft", "--username", superuser, "--pwfile", home + "/password",
-		"--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C",
-	}
-	if s.Temporary {
-		args = append(args, "--no-sync")
-	}
-	var output bytes.Buffer
-	initdb, err := p.start(&output, "initdb", args...)
-	if err != nil {
-		return err
-	}
-	defer context.AfterFunc(ctx, initdb.Kill)()
-	if err := initdb.Wait(); err != nil {
-		return errors.Join(ctx.Err(), fmt.Errorf("initdb in %s: %w\n%s", s.Dir, err, &output))
-	}
-	if err := os.Rename(draft, filepath.Join(s.Dir, "data")); err != nil || s.Temporary {
-		return err
-	}
-	return p.dir.Sync()
+	return cmd
 }
 
 func (s Server) serve(ctx context.Context, p programs) (*child.Process, error) {
@@ -147,7 +114,7 @@ func (s Server) serve(ctx context.Context, p programs) (*child.Process, error) {
 	if s.Temporary {
 		args = append(args, "--fsync=off", "--full_page_writes=off", "--wal_init_zero=off")
 	}
-	server, err := p.start(s.Log, "postgres", args...)
+	server, err := child.Start(p.command(s.Log, "postgres", args...))
 	if err != nil {
 		return nil, err
 	}
