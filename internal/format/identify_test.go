@@ -100,6 +100,7 @@ var withoutHeaders = map[string]format.Format{
 	"From: the board\nTo: all staff\n\nHello":                         format.Text,
 	"# settings\nport = 80\nhost = a\n":                               format.Text,
 	"\xd5\xc5\xc8\xfd":                                                format.Text,
+	"From: a@example.com\rSubject: b\r\rc":                            format.EML,
 	"# Title\n\nText\n":                                               format.Markdown,
 	"Write:\n```\n<html>\n</html>\n```\n":                             format.Markdown,
 	"a;b\r1;2\r":                                                      format.CSV,

@@ -16,7 +16,7 @@ var (
 func isMail(text string) bool {
 	var names []string
 	addressed, typed := false, true
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(withLineFeeds(text)) {
 		name, value, isField := strings.Cut(line, ":")
 		isField = isField && name != "" && !strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' })
 		if strings.TrimRight(line, "\r\n") == "" {

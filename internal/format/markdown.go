@@ -30,10 +30,7 @@ func isMarkdown(text string) bool {
 	var signs uint
 	var lines, codeLines, headings int
 	fenced, afterBlank := false, true
-	if !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(withLineFeeds(text)) {
 		line = strings.TrimSpace(line)
 		switch {
 		case strings.HasPrefix(line, "```"):

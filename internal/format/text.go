@@ -31,6 +31,14 @@ func isText(data string) bool {
 	return controls <= max(len(data)/6, 1) && len(data)-len(strings.ToValidUTF8(data, "")) < utf8.UTFMax
 }
 
+// withLineFeeds converts the line endings of the classic Mac OS.
+func withLineFeeds(text string) string {
+	if strings.Contains(text, "\n") {
+		return text
+	}
+	return strings.ReplaceAll(text, "\r", "\n")
+}
+
 // unmarkedUTF16 returns the encoding to suggest if head has its zero bytes on one side of each pair.
 func unmarkedUTF16(head []byte) string {
 	var zeros [2]int

@@ -23,6 +23,7 @@ var cases = []readtest.Case{
 	{Name: "separator line", Source: "sep=|\n编号|amount\n007|1.50\n", Text: table},
 	{Name: "empty rows", Source: "\n编号,amount\n,\n\n007,1.50\n,\n", Text: table},
 	{Name: "title", Source: "Report,\n\n编号,amount\n007,1.50\n", Text: "Report\n" + table},
+	{Name: "space after the delimiter", Source: "a; b\n1; \"x; y\"\n2; z\n", Text: "a\tb\n1\tx; y\n2\tz\n"},
 	{Name: "decimal commas", Source: "id;amount\n1;1,50\n2;2,75\n", Text: "id\tamount\n1\t1,50\n2\t2,75\n"},
 	{
 		Name: "quotes, breaks and pipes", Source: "a,b\n\"x,\"\"y\"\"\nz\",<b>|\n", Text: "a\tb\nx,\"y\" z\t<b>|\n",
@@ -60,6 +61,7 @@ func TestProseLogsAndCodeAreNoTables(t *testing.T) {
 	for _, text := range []string{
 		"Dear Ann, thank you.\nYes, we will come.\n",
 		"2026-01-02 10:00:00,123 INFO up\n2026-01-02 10:00:01,456 INFO down\n",
+		"Hi, Ann\nYes, we will come.\nBest, Bob\n",
 		"f(a,b);\ng(c,d);\n",
 		"今天下雨,我们不去了。\n明天天晴,我们再出发。\n",
 	} {

@@ -74,6 +74,7 @@ func measure(head string, delimiter byte, whole bool) layout {
 			}
 		}
 	}
+	acceptSpacing(rows, found.width)
 	titles := slices.IndexFunc(rows, func(row sampledRow) bool {
 		return len(row.fields) >= min(found.width, 3) && len(row.filled()) > 1 && 2*row.spaced < len(row.fields)-1
 	})
@@ -94,6 +95,27 @@ func measure(head string, delimiter byte, whole bool) layout {
 	return found
 }
 
+// acceptSpacing stops the space after each delimiter from counting as prose where it is the file's style: under a
+// header of labels, in three or more rows that all have its width and are no sentences.
+func acceptSpacing(rows []sampledRow, width int) {
+	header := slices.IndexFunc(rows, func(row sampledRow) bool { return len(row.fields) == width })
+	if header < 0 || len(rows)-header < 3 || slices.ContainsFunc(rows[header].fields, func(field string) bool { return !isLabel(field) }) {
+		return
+	}
+	rows = rows[header:]
+	if slices.ContainsFunc(rows, func(row sampledRow) bool { return len(row.fields) != width || endsSentence(row.raw) }) {
+		return
+	}
+	for i := range rows {
+		rows[i].spaced = 0
+	}
+}
+
+func endsSentence(line string) bool {
+	last, _ := utf8.DecodeLastRuneInString(line)
+	return strings.ContainsRune("。！.!", last) && !strings.HasSuffix(line, "No.")
+}
+
 // commaInNumber matches thousands, and the milliseconds of a log's time.
 var commaInNumber = regexp.MustCompile(`\d,\d{3}\b`)
 
@@ -108,8 +130,7 @@ func isHeader(row record, delimiter byte) bool {
 	if commaInNumber.MatchString(row.raw) && (len(row.fields) <= 3 || strings.Contains(row.raw, " ")) || slices.ContainsFunc(row.fields, isCode) {
 		return false
 	}
-	last, _ := utf8.DecodeLastRuneInString(row.raw)
-	if strings.ContainsRune("。！.!", last) && !strings.HasSuffix(row.raw, "No.") && len(row.fields) <= 4 {
+	if endsSentence(row.raw) && len(row.fields) <= 4 {
 		return false
 	}
 	return slices.ContainsFunc(row.filled(), isLabel)

@@ -45,18 +45,21 @@ func Write(ctx context.Context, source io.Reader, declared string, in document.I
 	return read(ctx, source, declared, in, &page{w: w})
 }
 
-func read(ctx context.Context, source io.Reader, declared string, in document.Input, p *page) error {
+// Decode returns a page as UTF-8. Unless the hints declare a charset, the page's own label does.
+func Decode(source io.Reader, hints charset.Hints) (io.Reader, error) {
 	buffered := bufio.NewReaderSize(source, labelSearchSize)
 	head, err := buffered.Peek(labelSearchSize)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return err
+		return nil, err
 	}
-	if declared == "" {
-		if label := charsetLabel.FindSubmatch(head); label != nil {
-			declared = string(label[1])
-		}
+	if label := charsetLabel.FindSubmatch(head); label != nil && hints.Declared == "" {
+		hints.Declared = string(label[1])
 	}
-	text, err := charset.NewReader(buffered, charset.Hints{Option: in.Options.Encoding, Declared: declared, Warn: p.w.Warn})
+	return charset.NewReader(buffered, hints)
+}
+
+func read(ctx context.Context, source io.Reader, declared string, in document.Input, p *page) error {
+	text, err := Decode(source, charset.Hints{Option: in.Options.Encoding, Declared: declared, Warn: p.w.Warn})
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -30,6 +31,9 @@ func Write(ctx context.Context, text io.Reader, w *document.Writer) error {
 
 var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
+// terminalCode matches the colours of a saved log.
+var terminalCode = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
+
 // stream copies text in pieces. toMarkdown is told whether its piece is the whole text.
 func stream(ctx context.Context, text io.Reader, w *document.Writer, pieceSize int, toMarkdown func(piece string, whole bool) string) error {
 	scanner := bufio.NewScanner(text)
@@ -49,6 +53,9 @@ func stream(ctx context.Context, text io.Reader, w *document.Writer, pieceSize i
 		piece := scanner.Text()
 		if strings.Contains(piece, "\r") {
 			piece = lineEndings.Replace(piece)
+		}
+		if strings.Contains(piece, "\x1b[") {
+			piece = terminalCode.ReplaceAllString(piece, "")
 		}
 		for more := true; more; first = false {
 			var page string

@@ -23,6 +23,7 @@ var textCases = []readtest.Case{
 	{Name: "line endings", Source: "a\r\nb\rc\n\n  d", Text: "a\nb\nc\n\n  d\n", Markdown: "a\nb\nc\n\nd\n\n"},
 	{Name: "markup stays text", Source: "# a\n<script>\n<!-- page 9 -->\n", Text: "# a\n<script>\n<!-- page 9 -->\n", Markdown: "\\# a\n&lt;script>\n&lt;!-- page 9 -->\n\n"},
 	{Name: "NUL and the end mark of DOS", Source: "a\x00b\n\x1a", Text: "ab\n\n"},
+	{Name: "colours", Source: "\x1b[1;32mup\x1b[0m\n", Text: "up\n"},
 	{Name: "form feeds", Source: "a\n\fb\n\f\n", Text: "a\n\fb\n"},
 	{Name: "chosen page", Source: "a\fb\fc", Options: task.Options{Pages: "3"}, Text: "c\n"},
 	{Name: "UTF-16", Source: readtest.Encode(charset.Lookup("utf-16le"), "\uFEFF合同\r\n"), Text: "合同\n"},

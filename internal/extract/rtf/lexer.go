@@ -24,6 +24,8 @@ const (
 type token struct {
 	kind tokenKind
 	char byte
+	// inHex says that char was spelt with \'.
+	inHex bool
 	// word is valid until the next token is read.
 	word      []byte
 	number    int
@@ -40,7 +42,7 @@ type lexer struct {
 
 // next reads a token. It passes over line breaks, which mean nothing, and the data of \bin.
 func (l *lexer) next() error {
-	for {
+	for l.inHex = false; ; {
 		c, err := l.source.ReadByte()
 		if err != nil {
 			return err
@@ -73,7 +75,7 @@ func (l *lexer) control() error {
 	case c == '\'':
 		digits, _ := l.source.Peek(2)
 		if value, notHex := strconv.ParseUint(string(digits), 16, 8); notHex == nil {
-			l.kind, l.char = byteToken, byte(value)
+			l.kind, l.char, l.inHex = byteToken, byte(value), true
 			_, err = l.source.Discard(2)
 		}
 	case isLetter(c):

@@ -136,7 +136,7 @@ func (r *reader) read(ctx context.Context) error {
 		case r.char == ';' && r.destination == toFontTable:
 			r.text.nameFont(r.font)
 		default:
-			r.text.pending = append(r.text.pending, r.char)
+			r.text.pending, r.text.hasHex = append(r.text.pending, r.char), r.text.hasHex || r.inHex
 		}
 		if count%4096 == 0 {
 			if err := cmp.Or(r.w.Err(), ctx.Err(), r.checkParagraph()); err != nil {

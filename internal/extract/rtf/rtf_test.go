@@ -19,6 +19,7 @@ var cases = []readtest.Case{
 	{Name: "second byte is a backslash", Source: file(`\f5\'95\\\'8e\'a6`), Text: "表示\n"},
 	{Name: "code page of the document", Source: `{\rtf1\ansi\ansicpg936 \'ba\'cf` + "\r\n\xcd\xac}", Text: "合同\n"},
 	{Name: "Chinese in a Western font", Source: `{\rtf1\ansicpg936{\fonttbl{\f0\fcharset0 Arial;}}\f0\'ba\'cf\'cd\'ac}`, Text: "合同\n"},
+	{Name: "bare UTF-8", Source: file(`合同 é\par\'df\'93`), Text: "合同 é\nß“\n"},
 	{Name: "option", Source: `{\rtf1 \'ba\'cf}`, Options: task.Options{Encoding: "gbk"}, Text: "合\n"},
 	{Name: "half a character", Source: file(`\f1 a\'ba`), Text: "a\uFFFD\n", Warnings: []string{"undecodable_text"}, Mentions: "encoding option"},
 	{Name: "Unicode", Source: file(`\u21512?{\uc2\u21516\'cd\'ac}\u-10179?\u-8704?\{\}`), Text: "合同😀{}\n"},

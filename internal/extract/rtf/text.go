@@ -44,6 +44,7 @@ type font struct {
 type textDecoder struct {
 	// pending holds bytes until something else comes, since a character may take two.
 	pending     []byte
+	hasHex      bool
 	fonts       map[int]font
 	defaultFont int
 	codePage    int
@@ -66,7 +67,7 @@ func (d *textDecoder) nameFont(number int) {
 	if name := bytes.TrimSpace(d.pending); flow.IsSymbolFont(name) {
 		d.fonts[number] = font{symbolPage, string(name)}
 	}
-	d.pending = d.pending[:0]
+	d.pending, d.hasHex = d.pending[:0], false
 }
 
 func (d *textDecoder) fontOf(format characterFormat) font {
@@ -82,14 +83,16 @@ func (d *textDecoder) fontOf(format characterFormat) font {
 
 // decode empties the pending bytes.
 func (d *textDecoder) decode(format characterFormat) string {
-	data, current := d.pending, d.fontOf(format)
-	d.pending = d.pending[:0]
+	data, hasHex, current := d.pending, d.hasHex, d.fontOf(format)
+	d.pending, d.hasHex = d.pending[:0], false
 	first := slices.IndexFunc(data, func(c byte) bool { return c >= utf8.RuneSelf })
 	switch {
 	case current.symbols != "":
 		return flow.Symbols(current.symbols, decodeAs(charmap.ISO8859_1, data))
 	case first < 0:
 		return string(data)
+	case !hasHex && d.option == nil && !isDoubleByte(cmp.Or(current.codePage, d.codePage)) && utf8.Valid(data):
+		return string(data) // a template that a program filled in
 	case current.codePage == symbolPage:
 		return decodeAs(charmap.Windows1252, data)
 	case current.codePage != 0 && current.codePage != western:
