@@ -51,6 +51,7 @@ USER 65532
 
 FROM fonts AS docmill-pdf
 RUN apt-get update && apt-get install -y --no-install-recommends libreoffice-writer libreoffice-calc libreoffice-impress \
+    fonts-crosextra-carlito fonts-crosextra-caladea \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /out/docmill-fn /usr/local/bin/
 COPY --from=warm --chown=65532 /var/cache/docmill /var/cache/docmill
