@@ -5,17 +5,13 @@ package coordinator
 import (
 	"context"
 	"errors"
-	"log/slog"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/docmill/docmill/internal/admission"
+	"github.com/docmill/docmill/internal/backend"
 	"github.com/docmill/docmill/internal/cleanup"
-	"github.com/docmill/docmill/internal/config"
-	"github.com/docmill/docmill/internal/courier"
 	"github.com/docmill/docmill/internal/kafka"
-	"github.com/docmill/docmill/internal/ledger"
-	"github.com/docmill/docmill/internal/store"
 )
 
 // The coordinator's consumer groups, before kafka.Topics.Group.
@@ -24,37 +20,26 @@ const (
 	DelayGroup  = "delay"
 )
 
-// Parts is what a coordinator is made of.
-type Parts struct {
-	Settings config.Settings
-	Ledger   *ledger.Ledger
-	Store    *store.Store
-	Courier  *courier.Courier
-	Admin    *kafka.Admin
-	Log      *slog.Logger
-}
-
 // Coordinator is one replica.
 type Coordinator struct {
-	Parts
-	topics    kafka.Topics
+	*backend.Clients
 	desk      *admission.Desk
 	cleaner   *cleanup.Cleaner
 	consumers map[string]*kafka.Consumer
 }
 
 // New makes a coordinator, and starts nothing.
-func New(parts Parts) (*Coordinator, error) {
+func New(clients *backend.Clients) (*Coordinator, error) {
 	c := &Coordinator{
-		Parts: parts, topics: kafka.NewTopics(parts.Settings.Kafka.Prefix), desk: admission.New(parts.Settings),
-		cleaner: cleanup.New(parts.Ledger, parts.Store), consumers: map[string]*kafka.Consumer{},
+		Clients: clients, desk: admission.New(clients.Settings),
+		cleaner: cleanup.New(clients.Ledger, clients.Store), consumers: map[string]*kafka.Consumer{},
 	}
 	for group, options := range map[string]kafka.ConsumerOptions{
 		IntakeGroup: {Topics: c.intakeTopics(), Handle: c.ingest},
-		DelayGroup:  {Topics: c.topics.Delays(), Handle: c.relay, Quarantine: c.quarantine},
+		DelayGroup:  {Topics: c.Topics.Delays(), Handle: c.relay, Quarantine: c.quarantine},
 	} {
-		options.Group = c.topics.Group(group)
-		consumer, err := kafka.NewConsumer(parts.Settings.Kafka, options, parts.Log)
+		options.Group = c.Topics.Group(group)
+		consumer, err := kafka.NewConsumer(clients.Settings.Kafka, options, clients.Log)
 		if err != nil {
 			return nil, err
 		}
@@ -63,7 +48,7 @@ func New(parts Parts) (*Coordinator, error) {
 	return c, nil
 }
 
-func (c *Coordinator) intakeTopics() []string { return []string{c.topics.Intake(), c.topics.Events()} }
+func (c *Coordinator) intakeTopics() []string { return []string{c.Topics.Intake(), c.Topics.Events()} }
 
 // Run works until ctx ends, and returns once the consumers have drained, committed and left their groups.
 func (c *Coordinator) Run(ctx context.Context) error {

@@ -80,7 +80,7 @@ func (c *Coordinator) record(ctx context.Context, records []record, from int64) 
 // read adds a record's requests or its reject to in, or returns the replay that it asks for.
 func (c *Coordinator) read(ctx context.Context, r record, in *ledger.Intake) *task.Replay {
 	// The Broker's topic is anyone's: outcomes and strangers' events are no fault there.
-	shared := r.Topic == c.topics.Events()
+	shared := r.Topic == c.Topics.Events()
 	if eventType := kafka.Header(r.Record, "ce_type"); shared && eventType != "" && eventType != task.EventRequested && eventType != task.EventReplay {
 		return nil
 	}

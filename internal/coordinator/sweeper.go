@@ -115,10 +115,10 @@ func (c *Coordinator) sweepGone(ctx context.Context) error {
 // readerOf names the group that delivers a topic's steps. A topic under an earlier prefix has none.
 func (c *Coordinator) readerOf(topic string) string {
 	switch {
-	case slices.Contains(c.topics.Delays(), topic):
-		return c.topics.Group(DelayGroup)
-	case slices.Contains(c.topics.Lanes(), topic):
-		return c.topics.LaneGroup(topic)
+	case slices.Contains(c.Topics.Delays(), topic):
+		return c.Topics.Group(DelayGroup)
+	case slices.Contains(c.Topics.Lanes(), topic):
+		return c.Topics.LaneGroup(topic)
 	default:
 		return ""
 	}

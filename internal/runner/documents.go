@@ -8,9 +8,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/docmill/docmill/internal/backend"
 	"github.com/docmill/docmill/internal/config"
 	"github.com/docmill/docmill/internal/ledger"
-	"github.com/docmill/docmill/internal/store"
 	"github.com/docmill/docmill/internal/telemetry"
 	"github.com/docmill/docmill/internal/work"
 	"github.com/docmill/docmill/task"
@@ -21,9 +21,7 @@ type Documents struct {
 	Type     task.Type
 	Function work.Function
 	// Settings.Work.TempDir is this process's own folder.
-	Settings config.Settings
-	Ledger   *ledger.Ledger
-	Store    *store.Store
+	*backend.Clients
 }
 
 // Budget implements [Stepper].

@@ -33,9 +33,9 @@ type Hold struct {
 func (r *Runner) hold(ctx context.Context, claim *ledger.Claim, asked time.Time) *Hold {
 	held, lose := context.WithCancelCause(context.WithoutCancel(ctx))
 	h := &Hold{Claim: claim, Held: held}
-	lease := r.Work.Lease
+	lease := r.work.Lease
 	expiry := time.AfterFunc(lease-time.Since(asked), func() { lose(errNotRenewed) })
-	deadline := time.AfterFunc(r.Stepper.Budget()+lease, func() {
+	deadline := time.AfterFunc(r.stepper.Budget()+lease, func() {
 		r.overdue.Add(1)
 		lose(errOverdue)
 	})

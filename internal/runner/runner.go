@@ -17,8 +17,8 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/docmill/docmill/internal/backend"
 	"github.com/docmill/docmill/internal/config"
-	"github.com/docmill/docmill/internal/courier"
 	"github.com/docmill/docmill/internal/ledger"
 	"github.com/docmill/docmill/internal/telemetry"
 	"github.com/docmill/docmill/internal/wire"
@@ -48,30 +48,27 @@ type Settlement struct {
 	Wrote bool
 }
 
-// Parts is what a runner is made of.
-type Parts struct {
-	Lane    string
-	Stepper Stepper
-	Work    config.Work
-	Ledger  *ledger.Ledger
-	Courier *courier.Courier
-	Log     *slog.Logger
-}
-
 // Runner is an [http.Handler] for one lane's events.
 type Runner struct {
-	Parts
-	slots *semaphore.Weighted
+	*backend.Clients
+	lane    string
+	stepper Stepper
+	work    config.Work
+	slots   *semaphore.Weighted
 	// closing ends when no more steps are taken, and closed when running ones must be handed back.
 	closing, closed context.Context
 	overdue         atomic.Int32
 }
 
 // New makes a runner. When ctx ends it takes no new step, and hands back those still running after the shutdown grace.
-func New(ctx context.Context, parts Parts) *Runner {
+func New(ctx context.Context, clients *backend.Clients, lane string, stepper Stepper) *Runner {
+	work := clients.Settings.Work
 	closed, handBack := context.WithCancel(context.WithoutCancel(ctx))
-	context.AfterFunc(ctx, func() { time.AfterFunc(parts.Work.ShutdownGrace, handBack) })
-	return &Runner{Parts: parts, slots: semaphore.NewWeighted(int64(parts.Work.Concurrency)), closing: ctx, closed: closed}
+	context.AfterFunc(ctx, func() { time.AfterFunc(work.ShutdownGrace, handBack) })
+	return &Runner{
+		Clients: clients, lane: lane, stepper: stepper, work: work,
+		slots: semaphore.NewWeighted(int64(work.Concurrency)), closing: ctx, closed: closed,
+	}
 }
 
 // Healthy fails while a step ignores its deadline, which only a restart cures.
@@ -104,7 +101,7 @@ func (r *Runner) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 func (r *Runner) answer(ctx context.Context, bell ledger.Doorbell, alone bool, log *slog.Logger) int {
 	places := int64(1)
 	if alone {
-		places = int64(r.Work.Concurrency)
+		places = int64(r.work.Concurrency)
 	}
 	queueing, stop := endingWith(ctx, r.closing)
 	err := r.slots.Acquire(queueing, places)
@@ -128,8 +125,8 @@ func (r *Runner) claimAndRun(ctx context.Context, bell ledger.Doorbell, alone bo
 	}
 	asked := time.Now()
 	// A caller that hangs up must not leave a claim that nobody knows of.
-	claiming, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.Work.Lease*2/3)
-	answer, claim, owed, err := r.Ledger.Claim(claiming, bell, r.Lane, alone)
+	claiming, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.work.Lease*2/3)
+	answer, claim, owed, err := r.Ledger.Claim(claiming, bell, r.lane, alone)
 	cancel()
 	if err != nil {
 		log.Warn("the ledger did not answer a claim", "error", err)
@@ -150,13 +147,13 @@ func (r *Runner) claimAndRun(ctx context.Context, bell ledger.Doorbell, alone bo
 }
 
 func (r *Runner) run(ctx context.Context, claim *ledger.Claim, asked time.Time, log *slog.Logger) int {
-	ctx, span := telemetry.StartSpan(ctx, claim.Trace, "step "+r.Lane,
+	ctx, span := telemetry.StartSpan(ctx, claim.Trace, "step "+r.lane,
 		attribute.String("docmill.task.id", claim.TaskID), attribute.Int("docmill.attempt", claim.Attempt))
 	hold := r.hold(ctx, claim, asked)
 	defer hold.end()
 
 	working, stop := endingWith(ctx, hold.Held, r.closed)
-	settlement := r.Stepper.Step(working, hold)
+	settlement := r.stepper.Step(working, hold)
 	stop()
 
 	owed, err := commit(hold.Held, settlement)

@@ -19,7 +19,7 @@ import (
 const drainMargin = 4 * time.Second
 
 // listen serves until ctx ends, then lets open requests finish (S6).
-func (c *Clients) listen(ctx context.Context, s service) error {
+func (c process) listen(ctx context.Context, s service) error {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	registry.MustRegister(s.metrics...)

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
@@ -17,8 +18,10 @@ import (
 	"github.com/docmill/docmill/functions"
 	"github.com/docmill/docmill/functions/notify"
 	"github.com/docmill/docmill/internal/api"
+	"github.com/docmill/docmill/internal/backend"
 	"github.com/docmill/docmill/internal/cleanup"
 	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/coordinator"
 	"github.com/docmill/docmill/internal/engine/pdfium"
 	"github.com/docmill/docmill/internal/kafka"
 	"github.com/docmill/docmill/internal/ledger"
@@ -79,15 +82,17 @@ func Role(ctx context.Context, role string) error {
 	}
 	defer func() { _ = temp.Remove() }()
 	settings.Work.TempDir = temp.Path
-	clients, err := Connect(ctx, settings, telemetry.NewLogger(os.Stderr, settings.Process, role))
+	clients, err := backend.Connect(ctx, settings, telemetry.NewLogger(os.Stderr, settings.Process, role))
 	if err != nil {
 		return err
 	}
 	defer clients.Close()
-	return clients.serve(ctx, role)
+	return process{clients}.serve(ctx, role)
 }
 
-func (c *Clients) serve(ctx context.Context, role string) (err error) {
+type process struct{ *backend.Clients }
+
+func (c process) serve(ctx context.Context, role string) (err error) {
 	group, ctx := errgroup.WithContext(ctx)
 	s, err := c.service(ctx, role)
 	if err != nil {
@@ -106,7 +111,7 @@ func (c *Clients) serve(ctx context.Context, role string) (err error) {
 	return group.Wait()
 }
 
-func (c *Clients) service(ctx context.Context, role string) (service, error) {
+func (c process) service(ctx context.Context, role string) (service, error) {
 	switch role {
 	case "api":
 		if err := c.Settings.API.Require(); err != nil {
@@ -124,30 +129,28 @@ func (c *Clients) service(ctx context.Context, role string) (service, error) {
 		if err != nil {
 			return service{}, err
 		}
-		s := c.functionService(ctx, role, &runner.Documents{
-			Type: task.Type(role), Function: function, Settings: c.Settings, Ledger: c.Ledger, Store: c.Store,
-		})
+		s := c.functionService(ctx, role, &runner.Documents{Type: task.Type(role), Function: function, Clients: c.Clients})
 		s.close = function.Close
 		return s, nil
 	}
 }
 
-func (c *Clients) functionService(ctx context.Context, lane string, stepper runner.Stepper) service {
-	r := runner.New(ctx, runner.Parts{Lane: lane, Stepper: stepper, Work: c.Settings.Work, Ledger: c.Ledger, Courier: c.Courier, Log: c.Log})
+func (c process) functionService(ctx context.Context, lane string, stepper runner.Stepper) service {
+	r := runner.New(ctx, c.Clients, lane, stepper)
 	routes := http.NewServeMux()
 	routes.Handle("POST /{$}", r)
 	return service{handler: routes, healthy: r.Healthy}
 }
 
-func (c *Clients) coordinatorService() (service, error) {
-	coordinator, err := c.Coordinator()
+func (c process) coordinatorService() (service, error) {
+	coordinator, err := coordinator.New(c.Clients)
 	if err != nil {
 		return service{}, err
 	}
 	return service{handler: http.NotFoundHandler(), healthy: coordinator.Healthy, run: func(ctx context.Context) error {
 		if settings := c.Settings.Kafka; settings.CreateTopics {
 			err := c.await(ctx, func(ctx context.Context) error {
-				return c.Admin.EnsureTopics(ctx, kafka.NewTopics(settings.Prefix).All(), settings.Partitions)
+				return c.Admin.EnsureTopics(ctx, c.Topics.All(), settings.Partitions)
 			})
 			if err != nil {
 				return err
@@ -155,4 +158,26 @@ func (c *Clients) coordinatorService() (service, error) {
 		}
 		return coordinator.Run(ctx)
 	}}, nil
+}
+
+// await returns once a service answers. One that is away is named in the log and waited for;
+// one that refuses the settings stops the process.
+func (c process) await(ctx context.Context, ping func(context.Context) error) error {
+	for said, wait := "", 20*time.Millisecond; ; wait = min(2*wait, time.Second) {
+		limited, cancel := context.WithTimeout(ctx, 10*time.Second)
+		err := ping(limited)
+		cancel()
+		if err == nil || errors.Is(err, ledger.ErrRefused) || errors.Is(err, kafka.ErrSettings) {
+			return err
+		}
+		if err.Error() != said && ctx.Err() == nil {
+			said = err.Error()
+			c.Log.Warn("waiting for a service", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(wait):
+		}
+	}
 }

@@ -1,20 +1,19 @@
-package serve
+// Package backend connects a process to the ledger, Kafka and the store.
+package backend
 
 import (
 	"context"
 	"errors"
 	"log/slog"
-	"time"
 
 	"github.com/docmill/docmill/internal/config"
-	"github.com/docmill/docmill/internal/coordinator"
 	"github.com/docmill/docmill/internal/courier"
 	"github.com/docmill/docmill/internal/kafka"
 	"github.com/docmill/docmill/internal/ledger"
 	"github.com/docmill/docmill/internal/store"
 )
 
-// Clients are a process's connections to the ledger, Kafka and the store.
+// Clients are one process's connections.
 type Clients struct {
 	Settings config.Settings
 	Log      *slog.Logger
@@ -22,6 +21,7 @@ type Clients struct {
 	Store    *store.Store
 	Admin    *kafka.Admin
 	Courier  *courier.Courier
+	Topics   kafka.Topics
 	producer *kafka.Producer
 }
 
@@ -30,7 +30,7 @@ func Connect(ctx context.Context, settings config.Settings, log *slog.Logger) (*
 	if err := errors.Join(settings.Ledger.Require(), settings.Kafka.Require(), settings.Store.Require()); err != nil {
 		return nil, err
 	}
-	c := &Clients{Settings: settings, Log: log}
+	c := &Clients{Settings: settings, Log: log, Topics: kafka.NewTopics(settings.Kafka.Prefix)}
 	var err error
 	if c.Store, err = store.New(ctx, settings.Store); err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func Connect(ctx context.Context, settings config.Settings, log *slog.Logger) (*
 		c.producer.Close()
 		return nil, err
 	}
-	c.Courier = courier.New(c.Ledger, c.producer, kafka.NewTopics(settings.Kafka.Prefix), log)
+	c.Courier = courier.New(c.Ledger, c.producer, c.Topics, log)
 	return c, nil
 }
 
@@ -56,31 +56,4 @@ func (c *Clients) Close() {
 	c.Admin.Close()
 	c.producer.Close()
 	c.Ledger.Close()
-}
-
-// Coordinator makes a coordinator on these connections.
-func (c *Clients) Coordinator() (*coordinator.Coordinator, error) {
-	return coordinator.New(coordinator.Parts{Settings: c.Settings, Ledger: c.Ledger, Store: c.Store, Courier: c.Courier, Admin: c.Admin, Log: c.Log})
-}
-
-// await returns once a service answers. One that is away is named in the log and waited for;
-// one that refuses the settings stops the process.
-func (c *Clients) await(ctx context.Context, ping func(context.Context) error) error {
-	for said, wait := "", 20*time.Millisecond; ; wait = min(2*wait, time.Second) {
-		limited, cancel := context.WithTimeout(ctx, 10*time.Second)
-		err := ping(limited)
-		cancel()
-		if err == nil || errors.Is(err, ledger.ErrRefused) || errors.Is(err, kafka.ErrSettings) {
-			return err
-		}
-		if err.Error() != said && ctx.Err() == nil {
-			said = err.Error()
-			c.Log.Warn("waiting for a service", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(wait):
-		}
-	}
 }
