@@ -50,7 +50,7 @@ type manifest struct {
 
 type pod struct {
 	ContainerConcurrency                        int
-	TimeoutSeconds, ResponseStartTimeoutSeconds time.Duration
+	TimeoutSeconds, ResponseStartTimeoutSeconds int
 	Volumes                                     []struct {
 		Name     string
 		EmptyDir struct{ SizeLimit string }
@@ -59,7 +59,7 @@ type pod struct {
 		Args            []string
 		Env             []struct{ Name, Value string }
 		VolumeMounts    []struct{ Name, MountPath string }
-		LivenessProbe   struct{ PeriodSeconds, TimeoutSeconds, FailureThreshold time.Duration }
+		LivenessProbe   struct{ PeriodSeconds, TimeoutSeconds, FailureThreshold int }
 		SecurityContext struct{ RunAsNonRoot, ReadOnlyRootFilesystem bool }
 	}
 }
@@ -167,7 +167,7 @@ func TestK15_S2_S6_BudgetIsBelowTheServicesTimeoutIsBelowTheDeliverys(t *testing
 	eachFunction(t, func(t *testing.T, role string, service manifest, sources []manifest) {
 		pod := service.Spec.Template.Spec
 		budget := defaults.Work.RequestBudget(cmp.Or(defaults.Work.Timeout(task.Type(role)), defaults.Work.TimeoutNotify))
-		timeout := pod.TimeoutSeconds * time.Second
+		timeout := time.Duration(pod.TimeoutSeconds) * time.Second
 		if budget >= timeout || timeout > 600*time.Second || pod.ResponseStartTimeoutSeconds != pod.TimeoutSeconds {
 			t.Errorf("a request may take %s; timeoutSeconds is %d and responseStartTimeoutSeconds %d", budget, pod.TimeoutSeconds, pod.ResponseStartTimeoutSeconds)
 		}
@@ -185,7 +185,7 @@ func TestK15_S2_S6_BudgetIsBelowTheServicesTimeoutIsBelowTheDeliverys(t *testing
 func TestK11_K13_K14_HeldWorkMovesAgainIn30SecondsAndAnOutageMayLastADay(t *testing.T) {
 	eachFunction(t, func(t *testing.T, _ string, service manifest, sources []manifest) {
 		probe := service.Spec.Template.Spec.Containers[0].LivenessProbe
-		frozenUntil := (max(probe.PeriodSeconds, probe.TimeoutSeconds)*probe.FailureThreshold + probe.TimeoutSeconds) * time.Second
+		frozenUntil := time.Duration(max(probe.PeriodSeconds, probe.TimeoutSeconds)*probe.FailureThreshold+probe.TimeoutSeconds) * time.Second
 		if probe.PeriodSeconds == 0 || probe.FailureThreshold == 0 {
 			t.Fatal("the liveness probe leaves its timing to the defaults")
 		}

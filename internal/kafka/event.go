@@ -3,6 +3,7 @@ package kafka
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cloudevents/sdk-go/v2/binding/spec"
@@ -102,9 +103,9 @@ func binaryEvent(record *kgo.Record, specVersion, contentType string) (event.Eve
 
 // Header returns the last value of a record's header, or "".
 func Header(record *kgo.Record, key string) string {
-	for i := len(record.Headers) - 1; i >= 0; i-- {
-		if record.Headers[i].Key == key {
-			return string(record.Headers[i].Value)
+	for _, header := range slices.Backward(record.Headers) {
+		if header.Key == key {
+			return string(header.Value)
 		}
 	}
 	return ""
