@@ -1,1 +1,679 @@
 openapi: 3.0.3
+info:
+  title: docmill
+  version: "1"
+  description: |
+    Turns documents into text, searchable PDFs, PDFs and page images.
+    A 2xx answer to a submission means that the task is in the ledger. Later releases may add fields to any answer.
+  license: {name: Apache-2.0}
+security:
+  - token: []
+
+paths:
+  /v1/tasks:
+    post:
+      operationId: submit
+      summary: Submit an object in the store, or upload a file
+      parameters:
+        - $ref: "#/components/parameters/wait"
+        - {name: traceparent, in: header, schema: {type: string}, description: A W3C trace context that all the task's work continues.}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Request"}
+          multipart/form-data:
+            schema:
+              type: object
+              required: [file]
+              properties:
+                file: {type: string, format: binary}
+                task: {$ref: "#/components/schemas/Request"}
+      responses:
+        "202": {$ref: "#/components/responses/Task"}
+        "200": {$ref: "#/components/responses/Unchanged"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "410": {$ref: "#/components/responses/Erased"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listTasks
+      summary: List tasks in brief, newest first
+      parameters:
+        - {name: status, in: query, explode: false, schema: {type: array, items: {$ref: "#/components/schemas/Status"}}}
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/docId"
+        - $ref: "#/components/parameters/batchId"
+        - $ref: "#/components/parameters/error"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/finishedSince"
+        - $ref: "#/components/parameters/finishedUntil"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page. Its tasks have no history, and only their first ten outputs and warnings.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tasks]
+                properties:
+                  tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/tasks/{id}:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: getTask
+      summary: Get a task, with all its outputs and its history
+      parameters: [$ref: "#/components/parameters/wait"]
+      responses:
+        "200": {$ref: "#/components/responses/Task"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: eraseTask
+      summary: Erase a task, its outputs and an uploaded source
+      description: An unfinished task is cancelled first. A source that the user stored is never deleted. The id stays taken.
+      responses:
+        "204": {description: Erased.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/tasks/{id}/outputs:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: getOutputs
+      summary: Download all outputs as one archive
+      responses:
+        "200":
+          description: The outputs, in the task's order. If one cannot be read, the connection is broken.
+          content:
+            application/x-tar: {}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/tasks/{id}/outputs/{name}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+      - {name: name, in: path, required: true, schema: {type: string, example: text.txt}}
+    get:
+      operationId: getOutput
+      summary: Download one output, or get a link to it
+      parameters:
+        - {name: presign, in: query, schema: {$ref: "#/components/schemas/Duration"}, description: "Answer with a link that lasts this long: 1s to 7d."}
+      responses:
+        "200":
+          description: The output as an attachment, or the link.
+          content:
+            text/plain: {}
+            text/markdown: {}
+            application/pdf: {}
+            image/png: {}
+            image/jpeg: {}
+            application/json:
+              schema:
+                oneOf:
+                  - {type: object, required: [url], properties: {url: {type: string}}}
+                  - $ref: "#/components/schemas/Pages"
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/tasks/{id}/cancel:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: cancelTask
+      summary: Cancel an unfinished task
+      responses:
+        "200": {$ref: "#/components/responses/Task"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/tasks/{id}/replay:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: replayTask
+      summary: Start the next run of a finished task
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                options: {$ref: "#/components/schemas/Options"}
+                run: {type: integer, description: "The run to replace, so that repeating the call starts one run."}
+      responses:
+        "202": {$ref: "#/components/responses/Task"}
+        "200": {$ref: "#/components/responses/Unchanged"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/tasks/{id}/callback:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: repeatCallback
+      summary: Deliver a finished task's outcome again, under the same id
+      responses:
+        "202": {$ref: "#/components/responses/Task"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/bulk/submit:
+    post:
+      operationId: submitMany
+      summary: Submit many objects in one transaction
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                tasks: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Request"}}
+      responses:
+        "200": {$ref: "#/components/responses/Receipts"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/bulk/status:
+    post:
+      operationId: lookUpMany
+      summary: Look up many tasks, or wait until any of them is final or missing
+      parameters: [$ref: "#/components/parameters/wait"]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                taskIds: {type: array, maxItems: 1000, items: {type: string}}
+      responses:
+        "200":
+          description: Where each stands, by id. An id without a task is left out.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tasks]
+                properties:
+                  tasks:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      required: [status, run]
+                      properties:
+                        status: {$ref: "#/components/schemas/Status"}
+                        run: {type: integer, minimum: 1}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/notifications:
+    post:
+      operationId: notify
+      summary: Take a bucket notification
+      description: |
+        Makes a task of each type in DOCMILL_UPLOAD_TYPES for each object created. A message that arrives twice makes its
+        tasks once. Folder markers and docmill's own objects make none. If any record is refused, the others are still
+        accepted, and the answer is that refusal.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: true, description: "An S3 event message, with URL-encoded keys."}
+      responses:
+        "200": {$ref: "#/components/responses/Receipts"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/batches:
+    get:
+      operationId: listBatches
+      summary: List batches, newest first
+      parameters: [$ref: "#/components/parameters/limit"]
+      responses:
+        "200":
+          description: The batches, without their rates.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [batches]
+                properties:
+                  batches: {type: array, items: {$ref: "#/components/schemas/Batch"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/batches/{id}:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: getBatch
+      summary: Get a batch's progress
+      responses:
+        "200":
+          description: The batch.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Batch"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/batches/{id}/cancel:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: cancelBatch
+      summary: Cancel a batch's unfinished tasks
+      responses:
+        "200": {$ref: "#/components/responses/Tally"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/dead-letters:
+    get:
+      operationId: groupDeadLetters
+      summary: Count what is dead now, by error, type and format
+      description: |
+        A group's entries are at /v1/tasks?status=failed, or at /v1/rejects if it has no type.
+        Rejects are left out if anything but the error is filtered.
+      parameters:
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/docId"
+        - $ref: "#/components/parameters/batchId"
+        - $ref: "#/components/parameters/error"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/finishedSince"
+        - $ref: "#/components/parameters/finishedUntil"
+      responses:
+        "200":
+          description: The groups, largest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [groups]
+                properties:
+                  groups:
+                    type: array
+                    items:
+                      type: object
+                      required: [code, count, message, latest]
+                      properties:
+                        code: {$ref: "#/components/schemas/Code"}
+                        type: {$ref: "#/components/schemas/Type"}
+                        mediaType: {type: string}
+                        count: {type: integer, minimum: 1}
+                        message: {type: string, description: That of one of the group.}
+                        latest: {type: string, format: date-time}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/rejects:
+    get:
+      operationId: listRejects
+      summary: List the Kafka records that never became a task, newest first
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [rejects]
+                properties:
+                  next: {$ref: "#/components/schemas/Next"}
+                  rejects:
+                    type: array
+                    items:
+                      type: object
+                      required: [error, at, topic, partition, offset, body]
+                      properties:
+                        taskId: {type: string}
+                        error: {$ref: "#/components/schemas/Error"}
+                        at: {type: string, format: date-time}
+                        topic: {type: string}
+                        partition: {type: integer}
+                        offset: {type: integer, format: int64}
+                        body: {type: string, description: "The first 4 KiB of the record as text, without any password."}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/lanes:
+    get:
+      operationId: listLanes
+      summary: Say which types are held
+      responses:
+        "200":
+          description: One entry for each type.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [lanes]
+                properties:
+                  lanes: {type: array, items: {$ref: "#/components/schemas/Lane"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/lanes/{type}/pause:
+    parameters: [$ref: "#/components/parameters/lane"]
+    post:
+      operationId: pause
+      summary: Hold a type's work; its tasks are still accepted
+      responses:
+        "200": {$ref: "#/components/responses/Lane"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/lanes/{type}/resume:
+    parameters: [$ref: "#/components/parameters/lane"]
+    post:
+      operationId: resume
+      summary: Let a paused type catch up
+      responses:
+        "200": {$ref: "#/components/responses/Lane"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/purge:
+    post:
+      operationId: purge
+      summary: Erase old finished tasks, and rejects of the same age
+      description: Never erases an unfinished task, one that still owes a callback, or a source that the user stored.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [olderThan]
+              properties:
+                olderThan: {$ref: "#/components/schemas/Duration"}
+                dryRun: {type: boolean}
+      responses:
+        "200": {$ref: "#/components/responses/Tally"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /openapi.yaml:
+    get:
+      operationId: specification
+      summary: This document
+      security: []
+      responses:
+        "200": {description: The specification., content: {application/yaml: {}}}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: This process's Prometheus metrics
+      security: []
+      responses:
+        "200": {description: The metrics., content: {text/plain: {}}}
+  /healthz:
+    get:
+      operationId: liveness
+      summary: Whether the process is alive
+      security: []
+      responses:
+        "200": {description: It is., content: {text/plain: {}}}
+  /readyz:
+    get:
+      operationId: readiness
+      summary: Whether tasks can be accepted
+      security: []
+      responses:
+        "200": {description: They can., content: {text/plain: {}}}
+        "503": {description: The ledger is unreachable or not migrated., content: {text/plain: {}}}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: The server's DOCMILL_TOKEN.}
+
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    lane: {name: type, in: path, required: true, schema: {$ref: "#/components/schemas/Type"}}
+    wait:
+      name: wait
+      in: query
+      description: Hold the answer until the task is final, for at most this long and never more than 5m. It may come sooner.
+      schema: {$ref: "#/components/schemas/Duration"}
+    type: {name: type, in: query, schema: {$ref: "#/components/schemas/Type"}}
+    docId: {name: docId, in: query, schema: {type: string}}
+    batchId: {name: batchId, in: query, schema: {type: string}}
+    error: {name: error, in: query, schema: {$ref: "#/components/schemas/Code"}}
+    since: {name: since, in: query, description: Accepted at or after., schema: {$ref: "#/components/schemas/Moment"}}
+    until: {name: until, in: query, description: Accepted before., schema: {$ref: "#/components/schemas/Moment"}}
+    finishedSince: {name: finishedSince, in: query, description: Ended at or after., schema: {$ref: "#/components/schemas/Moment"}}
+    finishedUntil: {name: finishedUntil, in: query, description: Ended before., schema: {$ref: "#/components/schemas/Moment"}}
+    limit: {name: limit, in: query, description: "More than 1,000 is taken as 1,000.", schema: {type: integer, minimum: 1, default: 100}}
+    cursor: {name: cursor, in: query, description: The next of the page before., schema: {type: string}}
+
+  responses:
+    Task:
+      description: The task.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}
+    Unchanged:
+      description: The call repeats an earlier one, and changed nothing. This is the task as it stands.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}
+    Lane:
+      description: The lane.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Lane"}}}
+    Receipts:
+      description: A receipt for each request, in their order.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [receipts]
+            properties:
+              receipts:
+                type: array
+                items:
+                  type: object
+                  required: [verdict]
+                  properties:
+                    taskId: {type: string}
+                    verdict: {type: string, enum: [accepted, duplicate, refused]}
+                    error: {$ref: "#/components/schemas/Error"}
+    Tally:
+      description: How many tasks this call changed. It works for about ten seconds; call again while more is true.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [count, more]
+            properties:
+              count: {type: integer, minimum: 0}
+              more: {type: boolean}
+    Invalid:
+      description: invalid_message, unsupported_version, or source_changed for an upload without its size or sha256.
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    Unauthorized:
+      description: unauthorized.
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    Forbidden:
+      description: bucket_not_allowed, callback_not_allowed or cross_origin.
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    Conflict:
+      description: task_id_conflict, task_finished, task_unfinished or no_callback.
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    Erased:
+      description: task_erased.
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    TooLarge:
+      description: limit_exceeded.
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    Problem:
+      description: Any failure. After a 503, make the same call again.
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+
+  schemas:
+    Type: {type: string, enum: [text, ocr, pdf, images]}
+    Priority: {type: string, enum: [high, normal, low]}
+    Status: {type: string, enum: [waiting, queued, running, retrying, succeeded, failed, cancelled]}
+    Duration: {type: string, description: "A number with a unit: ms, s, m, h or d.", example: 30s}
+    Moment: {type: string, description: "An RFC 3339 time, a date in UTC, or an age such as 2h or 7d."}
+    Next: {type: string, description: The cursor of the next page; absent on the last.}
+    Code:
+      type: string
+      enum:
+        [invalid_message, unsupported_version, task_id_conflict, bucket_not_allowed, callback_not_allowed, source_not_found,
+         source_changed, empty, unsupported_format, corrupt, password_required, wrong_password, unknown_encoding,
+         language_unavailable, limit_exceeded, storage_unavailable, storage_denied, timeout, crashed, disk_full, callback_failed,
+         internal, unauthorized, cross_origin, not_found, method_not_allowed, task_erased, task_finished, task_unfinished,
+         no_callback, unavailable]
+
+    Problem:
+      type: object
+      required: [status, title, code, detail]
+      properties:
+        status: {type: integer}
+        title: {type: string}
+        code: {$ref: "#/components/schemas/Code"}
+        detail: {type: string, description: "What happened, and what to do."}
+
+    Error:
+      type: object
+      required: [code, message]
+      properties:
+        code: {$ref: "#/components/schemas/Code"}
+        message: {type: string, description: "What happened, and what to do."}
+
+    Request:
+      type: object
+      description: |
+        type, bucket and key are required, except with an upload, which takes no bucket or key and whose type defaults to text.
+        Ids may be JSON numbers, type and priority ignore letter case, a null is an absent field, and unknown fields are ignored.
+      properties:
+        version: {type: integer, enum: [1]}
+        taskId: {$ref: "#/components/schemas/Id"}
+        docId: {type: string, description: "The key by which tasks are ordered; defaults to bucket/key."}
+        type: {$ref: "#/components/schemas/Type"}
+        bucket: {type: string}
+        key: {type: string}
+        size: {type: integer, format: int64, description: "If given, the source must have it."}
+        sha256: {type: string, description: "If given, the source must have it."}
+        versionId: {type: string}
+        priority: {$ref: "#/components/schemas/Priority"}
+        batchId: {$ref: "#/components/schemas/Id"}
+        ordered: {type: boolean, description: Wait until every earlier task of this docId has ended.}
+        options: {$ref: "#/components/schemas/Options"}
+        metadata: {type: object, additionalProperties: {type: string}, description: "Up to 4 KiB, echoed on the task and its outcome."}
+        callbackUrl: {type: string}
+        callbackKeyId: {type: string}
+        timestamp: {oneOf: [{type: string, format: date-time}, {type: integer, format: int64}]}
+
+    Id: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$"}
+
+    Options:
+      type: object
+      additionalProperties: false
+      description: An option that does not apply to the type is ignored. In a replay, one that is left out stays as it was.
+      properties:
+        password: {type: string, format: password}
+        languages: {type: array, items: {type: string}, example: [chi_sim, eng]}
+        encoding: {type: string, example: gb18030}
+        pages: {type: string, example: "1-3,9"}
+        ocr: {type: string, enum: [auto, never, force]}
+        dpi: {type: integer, minimum: 1, maximum: 2400}
+        format: {type: string, enum: [png, jpeg]}
+        maxWidth: {type: integer}
+        pdfa: {type: boolean}
+        singlePageSheets: {type: boolean}
+
+    Task:
+      type: object
+      required: [taskId, docId, type, priority, bucket, key, metadata, status, run, retries, warnings, outputs, outputCount, createdAt]
+      properties:
+        taskId: {$ref: "#/components/schemas/Id"}
+        docId: {type: string}
+        type: {$ref: "#/components/schemas/Type"}
+        priority: {$ref: "#/components/schemas/Priority"}
+        batchId: {$ref: "#/components/schemas/Id"}
+        bucket: {type: string}
+        key: {type: string}
+        metadata: {type: object, additionalProperties: {type: string}}
+        status: {$ref: "#/components/schemas/Status"}
+        run: {type: integer, minimum: 1}
+        retries: {type: integer, minimum: 0}
+        progress:
+          type: object
+          description: Pages.
+          required: [done, total]
+          properties: {done: {type: integer}, total: {type: integer}}
+        error: {$ref: "#/components/schemas/Error"}
+        warnings:
+          type: array
+          items:
+            type: object
+            required: [code, message]
+            properties: {code: {type: string}, message: {type: string}, page: {type: integer}}
+        document:
+          type: object
+          required: [mediaType, pages, encrypted]
+          properties: {mediaType: {type: string}, pages: {type: integer}, encrypted: {type: boolean}}
+        outputs:
+          type: array
+          description: The main one first. Keys are opaque.
+          items:
+            type: object
+            required: [name, bucket, key, size]
+            properties: {name: {type: string}, bucket: {type: string}, key: {type: string}, size: {type: integer, format: int64}}
+        outputCount: {type: integer}
+        callback:
+          type: object
+          required: [status, attempts]
+          properties:
+            status: {type: string, enum: [pending, retrying, delivered, failed]}
+            attempts: {type: integer}
+            error: {$ref: "#/components/schemas/Error"}
+        createdAt: {type: string, format: date-time}
+        startedAt: {type: string, format: date-time}
+        finishedAt: {type: string, format: date-time}
+        durationMs: {type: integer, format: int64}
+        history: {type: array, items: {$ref: "#/components/schemas/HistoryEntry"}}
+
+    HistoryEntry:
+      type: object
+      required: [at, event, run]
+      properties:
+        at: {type: string, format: date-time}
+        event: {type: string, description: "Among others: accepted, started, retrying, replayed, succeeded, failed, cancelled."}
+        run: {type: integer}
+        lane: {type: string}
+        attempt: {type: integer}
+        code: {$ref: "#/components/schemas/Code"}
+        message: {type: string}
+        timings:
+          type: object
+          required: [queueMs, downloadMs, processMs, writeMs]
+          properties: {queueMs: {type: number}, downloadMs: {type: number}, processMs: {type: number}, writeMs: {type: number}}
+
+    Pages:
+      type: object
+      description: The output pages.json.
+      required: [pages]
+      properties:
+        pages:
+          type: array
+          items:
+            type: object
+            additionalProperties: true
+            required: [page, text, ocr]
+            properties: {page: {type: integer}, text: {type: string}, ocr: {type: boolean}}
+
+    Batch:
+      type: object
+      required: [batchId, total, counts, errors, createdAt]
+      properties:
+        batchId: {$ref: "#/components/schemas/Id"}
+        total: {type: integer}
+        counts: {type: object, additionalProperties: {type: integer}, description: Tasks by status.}
+        errors: {type: object, additionalProperties: {type: integer}, description: Failed tasks by code.}
+        createdAt: {type: string, format: date-time}
+        rate: {type: number, description: Tasks finished per second over the last 30 s.}
+        secondsLeft: {type: number}
+
+    Lane:
+      type: object
+      required: [type, paused]
+      properties:
+        type: {$ref: "#/components/schemas/Type"}
+        paused: {type: boolean}
+        outage: {type: string, description: The store's fault that holds the lane until the store is back.}
+        since: {type: string, format: date-time}

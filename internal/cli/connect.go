@@ -11,11 +11,17 @@ import (
 	"os"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/docmill/docmill/client"
 )
 
-// outagePatience is how long a long command waits for a system that has stopped answering.
-const outagePatience = 2 * time.Minute
+const (
+	// contactPatience is long enough for a restart, and short enough for a wrong address.
+	contactPatience = 2 * time.Second
+	// outagePatience is how long a command waits for a system that has stopped answering it.
+	outagePatience = 2 * time.Minute
+)
 
 // connect returns a client of the system at DOCMILL_URL, once that has answered it.
 func connect(ctx context.Context) (*client.Client, error) {
@@ -29,11 +35,9 @@ func connect(ctx context.Context) (*client.Client, error) {
 		return nil, errors.New("DOCMILL_TOKEN is not set: give the token of the system at DOCMILL_URL")
 	}
 	api := client.New(address, token)
-	// Long enough for a restart, short enough for a wrong address.
-	const patience = 2 * time.Second
 	probing, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	err := retry(probing, patience, func() error { _, err := api.Lanes(probing); return err })
+	err := retry(probing, contactPatience, func() error { _, err := api.Lanes(probing); return err })
 	if problem, answered := errors.AsType[*client.Problem](err); err == nil || answered && problem.Code == client.Unauthorized {
 		return api, err
 	}
@@ -87,4 +91,15 @@ func sleep(ctx context.Context, pause time.Duration) error {
 	case <-time.After(pause):
 	}
 	return ctx.Err()
+}
+
+// withAPI makes the body of a command that calls the system at DOCMILL_URL.
+func withAPI(run func(ctx context.Context, api *client.Client, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		api, err := connect(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), api, args)
+	}
 }

@@ -117,8 +117,9 @@ func (p *pipeline) watch(ctx context.Context, accepted <-chan job, ended chan<- 
 // inspect tells the report how far long documents are, and why any wait. That is a courtesy, so it may fail.
 func (p *pipeline) inspect(ctx context.Context, pending map[string]job) {
 	busy, _ := p.api.List(ctx, client.Filter{BatchID: p.request.BatchID, Statuses: []task.Status{task.Running, task.Retrying}}, "", window)
-	lanes, _ := p.api.Lanes(ctx)
-	p.report.underWay(busy.Tasks, pending, lanes)
+	if p.report.underWay(busy.Tasks, pending); len(busy.Tasks) == 0 {
+		p.report.progress.noteHeldLanes(ctx, p.api)
+	}
 }
 
 // collect saves an ended job's outputs and reports it.

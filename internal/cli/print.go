@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"text/tabwriter"
 	"time"
 	"unicode"
 
@@ -71,3 +72,17 @@ func rounded(d time.Duration) time.Duration {
 		return d.Round(time.Second)
 	}
 }
+
+// table lines up columns on stdout. Put text of any width, such as a file's name, in the last.
+type table struct{ *tabwriter.Writer }
+
+func newTable() table { return table{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)} }
+
+func (t table) row(cells ...string) {
+	for i, cell := range cells {
+		cells[i] = printable(cell)
+	}
+	fmt.Fprintln(t, strings.Join(cells, "\t"))
+}
+
+func localTime(at time.Time) string { return at.Local().Format(time.DateTime) }

@@ -78,13 +78,10 @@ func (f *processFlags) plan(args []string, batchID string) ([]job, error) {
 	}
 	w := walker{include: f.include, skip: func(path, reason string) { note("skipped %s: %s", path, reason) }}
 	w.avoid, _ = os.Stat(out)
-	var inputs []input
-	for _, arg := range args {
-		if strings.HasPrefix(arg, "s3://") {
-			return nil, usagef("process takes files and folders: use `docmill submit %s`", shellWord(arg))
-		}
-		inputs = slices.AppendSeq(inputs, w.inputs(arg))
+	if i := slices.IndexFunc(args, isPrefix); i >= 0 {
+		return nil, usagef("process takes files and folders: use `docmill submit %s`", shellWord(args[i]))
 	}
+	inputs := slices.Collect(w.all(args))
 	jobs := make([]job, len(inputs))
 	for i, folder := range outputFolders(out, inputs) {
 		jobs[i] = job{input: inputs[i], taskID: fmt.Sprintf("%s-%d", batchID, i+1), folder: folder}
@@ -145,6 +142,6 @@ func (p *pipeline) abandon(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
 	defer cancel()
 	if _, err := p.api.CancelBatch(ctx, p.request.BatchID); err != nil && task.CodeOf(err) != client.NotFound {
-		p.report.note("tasks may be left: cancel them with `docmill batch %s --cancel`", p.request.BatchID)
+		p.report.progress.note("tasks may be left: cancel them with `docmill batch %s --cancel`", p.request.BatchID)
 	}
 }

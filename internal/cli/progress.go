@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -8,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/docmill/docmill/client"
 )
 
 const (
@@ -22,15 +25,17 @@ const (
 type progress struct {
 	mu       sync.Mutex
 	terminal bool
+	// said holds the notes that have been written.
+	said map[string]bool
 	// line is what stands on the terminal.
 	line    string
 	stop    chan struct{}
 	stopped sync.WaitGroup
 }
 
-// showProgress draws what describe returns until close. describe runs under the lock that [progress.above] holds.
+// showProgress draws what describe returns until close. describe runs under the lock that update and above hold.
 func showProgress(describe func() (share float64, text string)) *progress {
-	p := &progress{terminal: terminalWidth() > 0, stop: make(chan struct{})}
+	p := &progress{terminal: terminalWidth() > 0, said: map[string]bool{}, stop: make(chan struct{})}
 	interval := logEvery
 	if p.terminal {
 		interval = redrawEvery
@@ -74,6 +79,13 @@ func (p *progress) set(share float64, text string) {
 	p.line = fmt.Sprintf("%.*s", max(terminalWidth()-1, 0), text)
 }
 
+// update changes what describe reads.
+func (p *progress) update(do func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	do()
+}
+
 // above runs do, alone and with the line out of its way.
 func (p *progress) above(do func()) {
 	p.mu.Lock()
@@ -83,6 +95,26 @@ func (p *progress) above(do func()) {
 		defer func() { fmt.Fprint(os.Stderr, p.line) }()
 	}
 	do()
+}
+
+// note writes each line once.
+func (p *progress) note(format string, args ...any) {
+	p.above(func() {
+		if line := fmt.Sprintf(format, args...); !p.said[line] {
+			p.said[line] = true
+			note("%s", line)
+		}
+	})
+}
+
+// noteHeldLanes says why nothing may be moving. That is a courtesy, so it may fail.
+func (p *progress) noteHeldLanes(ctx context.Context, api *client.Client) {
+	lanes, _ := api.Lanes(ctx)
+	for _, lane := range lanes {
+		if held := heldBecause(lane); held != "" {
+			p.note("%s", held)
+		}
+	}
 }
 
 func (p *progress) close() {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/docmill/docmill/client"
 	"github.com/docmill/docmill/task"
 )
 
@@ -31,12 +30,10 @@ type report struct {
 	failures, warnings      []remark
 	// running is the pages done of each unfinished document that has several.
 	running map[string]task.Progress
-	// said holds the notes that have been written.
-	said map[string]bool
 }
 
 func newReport(request task.Request, total int, json bool) *report {
-	r := &report{request: request, total: total, json: json, began: time.Now(), said: map[string]bool{}}
+	r := &report{request: request, total: total, json: json, began: time.Now()}
 	r.progress = showProgress(r.describe)
 	return r
 }
@@ -58,17 +55,7 @@ func (r *report) describe() (share float64, text string) {
 	return share, text
 }
 
-// note writes each line once.
-func (r *report) note(format string, args ...any) {
-	r.progress.above(func() {
-		if line := fmt.Sprintf(format, args...); !r.said[line] {
-			r.said[line] = true
-			note("%s", line)
-		}
-	})
-}
-
-func (r *report) underWay(busy []task.Task, pending map[string]job, lanes []client.Lane) {
+func (r *report) underWay(busy []task.Task, pending map[string]job) {
 	running := map[string]task.Progress{}
 	for _, t := range busy {
 		j, ours := pending[t.TaskID]
@@ -76,26 +63,10 @@ func (r *report) underWay(busy []task.Task, pending map[string]job, lanes []clie
 			running[t.TaskID] = *t.Progress
 		}
 		if ours && t.Error != nil {
-			r.note("%s will be tried again: %v", j.path, t.Error)
+			r.progress.note("%s will be tried again: %v", j.path, t.Error)
 		}
 	}
-	r.progress.above(func() { r.running = running })
-	for _, lane := range lanes {
-		if held := heldBecause(lane); held != "" {
-			r.note("%s", held)
-		}
-	}
-}
-
-func heldBecause(lane client.Lane) string {
-	switch {
-	case lane.Paused:
-		return fmt.Sprintf("%s work is paused until `docmill resume %[1]s`", lane.Type)
-	case lane.Outage != "":
-		return fmt.Sprintf("%s work is held until the store is back: %s", lane.Type, lane.Outage)
-	default:
-		return ""
-	}
+	r.progress.update(func() { r.running = running })
 }
 
 // refused reports an input that has no task, or whose outputs could not be had, in the form of a failed one.

@@ -20,9 +20,21 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		processCommand(),
 		upCommand(),
+		submitCommand(),
+		statusCommand(),
+		listCommand(),
+		cancelCommand(),
+		eraseCommand(),
+		batchCommand(),
+		dlqCommand(),
+		replayCommand(),
+		pauseCommand(),
+		resumeCommand(),
+		purgeCommand(),
 		drillCommand(),
 		recoverCommand(),
 		migrateCommand(),
+		manifestsCommand(),
 		versionCommand(),
 		fnCommand(),
 		localCommand(),
@@ -46,7 +58,11 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // Main runs a command line and returns its exit status.
 func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	stopping := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		stopping = append(stopping, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), stopping...)
 	defer stop()
 	// A later signal ends the process at once. One that follows closely is the first again, sent to the whole group.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })

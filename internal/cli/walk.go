@@ -55,6 +55,19 @@ type walker struct {
 	skip func(path, reason string)
 }
 
+// all yields the inputs of each argument in turn.
+func (w walker) all(args []string) iter.Seq[input] {
+	return func(yield func(input) bool) {
+		for _, arg := range args {
+			for in := range w.inputs(arg) {
+				if !yield(in) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // inputs yields the file that arg names, or those in its folder. A folder without any yields a fault.
 func (w walker) inputs(arg string) iter.Seq[input] {
 	return func(yield func(input) bool) {
