@@ -7,6 +7,12 @@ import (
 	"unicode/utf8"
 )
 
+// One stored address may be used any number of times. Past these sizes, a link's text is written without it.
+const (
+	maxAddress         = 8 << 10
+	maxAddressesInLine = 4 << 20
+)
+
 // place is the kind of block that a line is written into.
 type place int
 
@@ -30,15 +36,17 @@ type link struct {
 // set loads a line and reports whether it shows anything.
 func (in *inline) set(line Line) bool {
 	in.text, in.links = in.text[:0], in.links[:0]
+	room := maxAddressesInLine
 	for _, span := range line {
 		start := len(in.text)
 		in.text = appendClean(in.text, span.Text)
 		last := len(in.links) - 1
 		switch {
-		case span.Link == "" || start == len(in.text):
+		case span.Link == "" || len(span.Link) > min(room, maxAddress) || start == len(in.text):
 		case last >= 0 && in.links[last].end == start && in.links[last].address == span.Link:
 			in.links[last].end = len(in.text)
 		case harmless(span.Link):
+			room -= len(span.Link)
 			in.links = append(in.links, link{start, len(in.text), span.Link})
 		}
 	}

@@ -52,22 +52,9 @@ func Decrypt(source, destination, password string, bounds limits.Limits) error {
 	if err != nil {
 		return err
 	}
-	unlock, err := parseInfo(info)
+	key, err := findKey(info, password)
 	if err != nil {
 		return err
-	}
-	var key *packageKey
-	if password != "" {
-		key = unlock(password)
-	}
-	if key == nil {
-		key = unlock(defaultPassword)
-	}
-	switch {
-	case key == nil && password == "":
-		return passwordRequired()
-	case key == nil:
-		return wrongPassword()
 	}
 	out, err := os.OpenFile(destination, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
@@ -78,6 +65,26 @@ func Decrypt(source, destination, password string, bounds limits.Limits) error {
 		return err
 	}
 	return nil
+}
+
+func findKey(info []byte, password string) (*packageKey, error) {
+	unlock, err := parseInfo(info)
+	if err != nil {
+		return nil, err
+	}
+	if password != "" {
+		if key := unlock(password); key != nil {
+			return key, nil
+		}
+	}
+	switch key := unlock(defaultPassword); {
+	case key != nil:
+		return key, nil
+	case password == "":
+		return nil, passwordRequired()
+	default:
+		return nil, wrongPassword()
+	}
 }
 
 func findStreams(file io.ReaderAt) (info []byte, content io.Reader, err error) {

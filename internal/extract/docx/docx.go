@@ -46,8 +46,8 @@ func read(c *flow.Container, nesting int) error {
 		endnotes:  notes{kind: "endnotes", heading: "Endnotes", system: numeral.LowerRoman},
 	}
 	for _, step := range []func() error{
-		func() error { return main.Each("styles", "the styles, which tell headings", r.styles.read) },
-		func() error { return main.Each("numbering", "the numbers of lists", r.numbering.read) },
+		func() error { return main.One("styles", "the styles, which tell headings", r.styles.read) },
+		func() error { return main.One("numbering", "the numbers of lists", r.numbering.read) },
 		func() error { return r.margins("header") },
 		r.body,
 		func() error { return r.notes(&r.footnotes) },

@@ -20,7 +20,7 @@ func (t *story) inline(name, link string) {
 	case "r":
 		t.run(&runStyle{link: link})
 	case "hyperlink":
-		t.inlines(ooxml.WithAnchor(t.part.Link(t.s.Prefixed("id")), t.s.String("anchor")))
+		t.inlines(ooxml.WithAnchor(t.part.Link(t.s), t.s.String("anchor")))
 	case "fldSimple":
 		t.inlines(cmp.Or(fieldLink(t.s.String("instr")), link))
 	case "oMath", "oMathPara":
@@ -74,6 +74,7 @@ func (t *story) run(style *runStyle) {
 		case "sym":
 			if code, err := strconv.ParseUint(s.String("char"), 16, 21); err == nil {
 				add(flow.Symbols(s.String("font"), string(rune(code))))
+				t.part.Shown()
 			}
 		case "footnoteReference":
 			add(t.footnotes.refer(s))

@@ -54,7 +54,9 @@ func (t *story) block(name string, out flow.Sink) {
 		t.part.Alternatives(t.s, func() { t.blocks(out) })
 	case "r", "hyperlink", "oMath", "oMathPara":
 		t.inline(name, "")
-	case "del", "moveFrom", "sectPr", "sdtPr", "sdtEndPr", "background":
+	case "headerReference", "footerReference":
+		t.part.Expect(t.s, "a header or footer")
+	case "del", "moveFrom", "sectPrChange", "sdtPr", "sdtEndPr", "background":
 	default:
 		t.blocks(out)
 	}
@@ -74,6 +76,7 @@ func (t *story) paragraph(out flow.Sink) {
 	}
 	resolved := t.styles.resolve(own)
 	style := t.numbering.next(resolved)
+	t.s.Hold(len(style.Label))
 	if outline := resolved.outline; outline.set && 0 <= outline.value && outline.value < levels {
 		style.Heading = outline.value + 1
 	}

@@ -38,7 +38,7 @@ func Byline(author string) string {
 }
 
 // maxCount bounds each kind of thing that must be remembered until a document ends.
-const maxCount = 1 << 20
+const maxCount = 250_000
 
 // CheckCount refuses a document that has too many of such things.
 func CheckCount(count int, things string) error {

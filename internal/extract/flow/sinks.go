@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"crypto/sha256"
 	"slices"
 	"strconv"
 
@@ -111,23 +112,20 @@ func (l *Later) FlushUnder(heading string, out Sink) {
 }
 
 // Margins lets each header and footer through once, though sections repeat them. The zero value is ready to use.
-type Margins struct{ seen map[string]bool }
+type Margins struct{ seen map[[sha256.Size]byte]bool }
 
-// Flush passes on the blocks of a header or footer, unless an earlier one had the same text.
+// Flush passes on the blocks of a header or footer, unless an earlier one had the same text, and forgets them.
 func (m *Margins) Flush(blocks *Later, out Sink) {
 	var flat Cell
 	for _, block := range blocks.blocks {
 		block(&flat)
 	}
-	var key []byte
-	for _, span := range flat.Take() {
-		key = append(key, span.Text...)
-	}
 	if m.seen == nil {
-		m.seen = map[string]bool{}
+		m.seen = map[[sha256.Size]byte]bool{}
 	}
-	if !m.seen[string(key)] {
-		m.seen[string(key)] = true
+	if key := sha256.Sum256([]byte(Plain(flat.Take()))); !m.seen[key] {
+		m.seen[key] = true
 		blocks.Flush(out)
 	}
+	blocks.blocks = nil
 }

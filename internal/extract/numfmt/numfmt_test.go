@@ -132,11 +132,12 @@ func TestText(t *testing.T) {
 	}
 }
 
+// No format here drops a digit, because Excelize, unlike Excel, rounds the binary value.
 func TestAgreesWithExcelize(t *testing.T) {
 	random, book := rand.New(rand.NewPCG(1, 2)), excelize.NewFile()
 	defer book.Close()
 	for row, code := range []string{
-		"0.000", "#,##0.000", "0.00%", "#,##0.000;(#,##0.000)", "0.000000E+00", `"$"#,##0.000`, "000000.000",
+		"0.000", "#,##0.000", "0.00%", "#,##0.000;(#,##0.000)", "0.0000000E+00", `"$"#,##0.000`, "000000.000",
 		"yyyy-mm-dd", "d-mmm-yy", "dddd, mmmm d, yyyy", `yyyy"年"m"月"d"日"`,
 	} {
 		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &code})
@@ -152,8 +153,7 @@ func TestAgreesWithExcelize(t *testing.T) {
 			_ = book.SetCellFloat("Sheet1", cell, value, -1, 64)
 			_ = book.SetCellStyle("Sheet1", cell, cell, style)
 			want, err := book.GetCellValue("Sheet1", cell)
-			// Excelize rounds the binary value, and so differs where the dropped digit is a 5.
-			if got := string(Parse(code).Number(nil, value, false)); err != nil || got != want && code != "0.000000E+00" || math.Abs(value) < 1e4 && got != want {
+			if got := string(Parse(code).Number(nil, value, false)); err != nil || got != want {
 				t.Fatalf("%v in %s = %q, Excelize has %q (%v)", value, code, got, want, err)
 			}
 		}

@@ -75,6 +75,7 @@ func (t *story) paragraph(isHeading bool, out flow.Sink) {
 		heading = max(t.s.Int("outline-level", 1), 1)
 	}
 	style := t.marker(named, heading)
+	t.s.Hold(len(style.Label))
 	if style.Heading = heading; named.title {
 		style.Heading = 1
 	}

@@ -47,9 +47,10 @@ func (p *Part) graphic(name string, s *xmlscan.Scanner, out flow.Sink, own func(
 		}))
 	case "slicer", "timeslicer":
 		// What stands in for a filter's buttons only says that they cannot be shown.
-		p.followed++
+		p.Shown()
 	case "textpath":
 		out.Paragraph(document.Text(s.String("string")))
+		p.Shown()
 	case "blip", "imagedata":
 		p.Pictures++
 	case "OLEObject", "oleObj", "objectEmbed":

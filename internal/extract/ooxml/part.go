@@ -18,8 +18,8 @@ type Part struct {
 	Name          string
 	relationships []relationship
 	byID          map[string]int
-	// followed counts the related parts whose content was written.
-	followed int
+	// shown counts what was met that stands for text without being any: related parts and symbols.
+	shown int
 }
 
 type relationship struct {
@@ -34,10 +34,32 @@ func Main(c *flow.Container, usual string) (*Part, error) {
 	if err != nil && !c.Has(usual) {
 		return nil, err
 	}
-	if name := root.First("officeDocument"); name != "" && c.Has(name) {
-		return Open(c, name)
+	name := root.First("officeDocument")
+	if name == "" || !c.Has(name) {
+		name = usual
 	}
-	return Open(c, usual)
+	main, err := Open(c, name)
+	isSibling := func(other string) bool {
+		return archive.Key(other) != archive.Key(name) && path.Dir(archive.Key(other)) == path.Dir(archive.Key(name))
+	}
+	if err == nil && slices.ContainsFunc(c.Names(), isSibling) {
+		err = main.ExpectRelationships("the parts beside the main one")
+	}
+	return main, err
+}
+
+// ExpectRelationships warns if the part has no list of relationships, and says what such a list would lead to.
+func (p *Part) ExpectRelationships(leadingTo string) error {
+	if p.byID != nil {
+		return nil
+	}
+	return flow.Tolerate(p.Out, leadingTo, archive.Damaged("the relationships of its part %.100q are missing", p.Name))
+}
+
+// Expect warns if the relationship that the current element names leads nowhere, and says what it would hold.
+func (p *Part) Expect(s *xmlscan.Scanner, holds string) {
+	_, err := p.Target(s.Prefixed("id"))
+	s.Fail(flow.Tolerate(p.Out, holds, err))
 }
 
 // Open reads the relationships of a part. Even with an error it returns a part, which knows some of them.
@@ -70,7 +92,7 @@ func (p *Part) Parse(read func(*xmlscan.Scanner)) error { return p.Scan(p.Name, 
 
 // Optional reads another part that the document can do without: damage to it is a warning that says what it holds.
 func (p *Part) Optional(name, holds string, read func(*Part, *xmlscan.Scanner)) error {
-	p.followed++
+	p.shown++
 	other, err := Open(p.Container, name)
 	if err == nil {
 		err = other.Parse(func(s *xmlscan.Scanner) { read(other, s) })
@@ -97,6 +119,14 @@ func (p *Part) Each(kind, holds string, read func(*Part, *xmlscan.Scanner)) erro
 	return nil
 }
 
+// One is [Part.Optional] for the first related part of a kind, if there is one.
+func (p *Part) One(kind, holds string, read func(*Part, *xmlscan.Scanner)) error {
+	if name := p.First(kind); name != "" {
+		return p.Optional(name, holds, read)
+	}
+	return nil
+}
+
 func (p *Part) lookUp(id string) relationship {
 	if i, known := p.byID[id]; known {
 		return p.relationships[i]
@@ -113,9 +143,9 @@ func (p *Part) Target(id string) (string, error) {
 	return r.target, nil
 }
 
-// Link returns the address outside the package that a relationship leads to, or "".
-func (p *Part) Link(id string) string {
-	if r := p.lookUp(id); r.kind == "hyperlink" && !strings.HasPrefix(r.target, "#") {
+// Link returns the address outside the package that the current element links to, or "".
+func (p *Part) Link(s *xmlscan.Scanner) string {
+	if r := p.lookUp(s.Prefixed("id")); r.kind == "hyperlink" && !strings.HasPrefix(r.target, "#") && s.Hold(len(r.target)) {
 		return r.target
 	}
 	return ""
@@ -154,11 +184,14 @@ func (p *Part) First(kind string) string {
 	return ""
 }
 
+// Shown tells [Part.Alternatives] that the current branch shows something, though it holds no text.
+func (p *Part) Shown() { p.shown++ }
+
 // Alternatives reads an AlternateContent element, whose branches say the same thing, up to the first that has text.
 func (p *Part) Alternatives(s *xmlscan.Scanner, readBranch func()) {
-	before := s.TextRead() + p.followed
+	before := s.TextRead() + p.shown
 	for range s.Children() {
-		if s.TextRead()+p.followed == before {
+		if s.TextRead()+p.shown == before {
 			readBranch()
 		}
 	}

@@ -150,7 +150,7 @@ func (d *drawnParagraph) readRun(s *xmlscan.Scanner, isField bool) {
 		case "rPr":
 			raised = s.Int("baseline", 0) > 0
 		case "hlinkClick":
-			link = d.part.Link(s.Prefixed("id"))
+			link = d.part.Link(s)
 		case "sym":
 			symbolFont = s.String("typeface")
 		case "t":

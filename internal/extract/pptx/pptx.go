@@ -17,6 +17,8 @@ type presentation struct {
 	templates map[string]*template
 	authors   map[string]string
 	margins   flow.Margins
+	// hasMaster says that every slide must have a layout.
+	hasMaster bool
 	// held is the size of the templates, which stay in memory.
 	held int
 }
@@ -32,13 +34,13 @@ func Extract(ctx context.Context, in document.Input, w *document.Writer) error {
 	if err != nil {
 		return err
 	}
-	p := &presentation{Part: main, templates: map[string]*template{}, authors: map[string]string{}}
+	p := &presentation{Part: main, templates: map[string]*template{}, authors: map[string]string{}, hasMaster: main.First("slideMaster") != ""}
 	slides, err := p.slides()
 	if err != nil {
 		return err
 	}
 	for _, kind := range []string{"commentAuthors", "authors"} {
-		if err := p.Each(kind, "the authors of comments", p.readAuthors); err != nil {
+		if err := p.One(kind, "the authors of comments", p.readAuthors); err != nil {
 			return err
 		}
 	}
@@ -83,7 +85,11 @@ func (p *presentation) writeSlide(id string) error {
 		return err
 	}
 	part, err := ooxml.Open(p.Container, name)
-	if err = flow.Tolerate(p.Out, "the slide's links, charts and notes", err); err != nil {
+	const related = "the slide's links, charts and notes"
+	if err == nil && p.hasMaster {
+		err = part.ExpectRelationships(related)
+	}
+	if err = flow.Tolerate(p.Out, related, err); err != nil {
 		return err
 	}
 	layout, err := p.template(part, "slideLayout")

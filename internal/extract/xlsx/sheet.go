@@ -72,9 +72,8 @@ func (h *sheet) readLinks(s *xmlscan.Scanner) {
 		}
 		for range s.Children() {
 			at := parsePosition(s.Attr("ref"))
-			if address := h.Link(s.Prefixed("id")); address != "" {
+			if address := h.Link(s); address != "" {
 				h.links[at] = ooxml.WithAnchor(address, s.String("location"))
-				s.Hold(len(h.links[at]))
 			}
 		}
 	}
@@ -113,6 +112,8 @@ func (h *sheet) read(s *xmlscan.Scanner) {
 			h.writeMargins(s)
 		case "drawing":
 			s.Fail(h.Follow(s.Prefixed("id"), "the sheet's drawings", (*ooxml.Part).Drawing))
+		case "legacyDrawing":
+			h.Expect(s, "the sheet's comments")
 		case "oleObjects", "AlternateContent":
 			for name := range s.Descendants() {
 				if name == "oleObject" {

@@ -73,7 +73,7 @@ func (b *workbook) load() error {
 			return err
 		}
 	}
-	return b.Each("person", "the authors of comments", func(_ *ooxml.Part, s *xmlscan.Scanner) {
+	return b.One("person", "the authors of comments", func(_ *ooxml.Part, s *xmlscan.Scanner) {
 		for range s.Children() {
 			b.people[s.String("id")] = s.String("displayName")
 		}
