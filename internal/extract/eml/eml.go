@@ -14,7 +14,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/jhillyerd/enmime/v2"
-	"github.com/jhillyerd/enmime/v2/mediatype"
 
 	"github.com/docmill/docmill/internal/document"
 	"github.com/docmill/docmill/internal/extract/charset"
@@ -22,31 +21,11 @@ import (
 	"github.com/docmill/docmill/task"
 )
 
-const (
-	// maxSize bounds a file, which is held in memory. Mail servers stop well below it.
-	maxSize  = 200 << 20
-	maxParts = 2000
-	// rawText stands for "text/" in media types. enmime would convert such parts with a guess that cannot fail.
-	rawText = "raw-text/"
-)
+// maxSize bounds a file, which is held in memory. Mail servers stop well below it.
+const maxSize = 200 << 20
 
 // AttachmentReader writes the text of the file at in.Path, whatever its format.
 type AttachmentReader func(ctx context.Context, in document.Input, w *document.Writer) error
-
-var parser = enmime.NewParser(
-	enmime.MaxMIMEParts(maxParts),
-	enmime.SkipMalformedParts(true),
-	enmime.MultipartWOBoundaryAsSinglePart(true),
-	enmime.SetReadPartErrorPolicy(func(*enmime.Part, error) bool { return true }),
-	enmime.SetCustomParseMediaType(func(header string) (string, map[string]string, []string, error) {
-		mediaType, parameters, invalid, err := mediatype.Parse(header)
-		if subtype, isText := strings.CutPrefix(mediaType, "text/"); isText {
-			mediaType = rawText + subtype
-			delete(parameters, "boundary")
-		}
-		return mediaType, parameters, invalid, err
-	}),
-)
 
 // mailboxSeparator is the line before each message of an mbox file.
 var mailboxSeparator = regexp.MustCompile(`(?m)^From \S+ .*\d\d:\d\d.*\n`)
@@ -105,17 +84,12 @@ type message struct {
 }
 
 func (m *message) write(ctx context.Context, raw []byte) error {
-	root, err := parser.ReadParts(bytes.NewReader(raw))
-	if _, tooMany := errors.AsType[*enmime.TooManyPartsError](err); tooMany {
-		return task.Errorf(task.LimitExceeded, "the mail is past the limit of %d parts, nesting included: send its attachments one by one", maxParts)
-	}
+	root, err := parse(raw, m.in.Limits)
 	if err != nil {
-		return task.Errorf(task.Corrupt, "the mail is damaged (%.200s): save it again from the mail program", err.Error())
-	}
-	m.w.Page(document.PageInfo{})
-	if err := m.sort(root, 1); err != nil {
 		return err
 	}
+	m.w.Page(document.PageInfo{})
+	m.sort(root)
 	if root.Boundary != "" && root.FirstChild == nil {
 		return task.Errorf(task.Corrupt, "the mail is damaged, for it has none of the parts that it announces: save it again from the mail program")
 	}

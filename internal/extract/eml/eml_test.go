@@ -3,6 +3,7 @@ package eml_test
 import (
 	"context"
 	"encoding/base64"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -26,6 +27,14 @@ const (
 
 func multipart(kind string, parts ...string) string {
 	return "Content-Type: multipart/" + kind + "; boundary=" + kind + "\n\n--" + kind + "\n" + strings.Join(parts, "\n--"+kind+"\n") + "\n--" + kind + "--\n"
+}
+
+func nested(depth int) string {
+	var parts strings.Builder
+	for level := range depth {
+		fmt.Fprintf(&parts, "Content-Type: multipart/mixed; boundary=b%05d\n\n--b%05[1]d\n", level)
+	}
+	return parts.String() + hello
 }
 
 func attachment(name, content string) string {
@@ -71,6 +80,7 @@ var cases = []readtest.Case{
 	{Name: "cut short", Source: strings.TrimSuffix(from+multipart("mixed", hello), "\n--mixed--\n"), Text: from + "hello\n", Warnings: []string{"truncated"}},
 	{Name: "cut before any part", Source: from + "Content-Type: multipart/mixed; boundary=b\n\n", Error: task.Corrupt},
 	{Name: "too many parts", Source: from + multipart("mixed", strings.Repeat(hello+"\n--mixed\n", 2001)+hello), Error: task.LimitExceeded, Mentions: "2000 parts"},
+	{Name: "too deep", Source: from + nested(5000), Error: task.LimitExceeded, Mentions: "DOCMILL_MAX_NESTING"},
 	{Name: "forwarded too often", Source: strings.Repeat(forward, 17) + from, Error: task.LimitExceeded, Mentions: "nesting limit of 16"},
 }
 

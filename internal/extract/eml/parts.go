@@ -20,20 +20,14 @@ const (
 )
 
 // sort files a part and those within it under bodies and attachments.
-func (m *message) sort(part *enmime.Part, depth int) error {
-	if err := m.in.Limits.CheckNesting(depth); err != nil {
-		return err
-	}
+func (m *message) sort(part *enmime.Part) {
 	m.warnOfDamage(part)
 	switch {
 	case part.Boundary != "":
 		best := bestAlternative(part)
 		for child := part.FirstChild; child != nil; child = child.NextSibling {
-			if best != nil && child != best && isBody(child) {
-				continue
-			}
-			if err := m.sort(child, depth+1); err != nil {
-				return err
+			if best == nil || child == best || !isBody(child) {
+				m.sort(child)
 			}
 		}
 	case isBody(part):
@@ -43,7 +37,6 @@ func (m *message) sort(part *enmime.Part, depth int) error {
 	case !isAccessory(part):
 		m.attachments = append(m.attachments, part)
 	}
-	return nil
 }
 
 func isBody(part *enmime.Part) bool {

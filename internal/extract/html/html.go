@@ -24,7 +24,7 @@ const (
 	// labelSearchSize is how far into a page its charset is looked for.
 	labelSearchSize = 16 << 10
 	// maxTokenSize bounds one tag or one run of text. It has room for a picture in a data: address.
-	maxTokenSize = 48 << 20
+	maxTokenSize = 24 << 20
 )
 
 var charsetLabel = regexp.MustCompile(`(?i)<(?:meta[^>]*charset|\?xml[^>]*encoding)\s*=\s*["']?\s*([\w.:-]+)`)

@@ -44,5 +44,5 @@ func TestExtract(t *testing.T) { readtest.Check(t, html.Extract, cases) }
 func FuzzHTML(f *testing.F)    { readtest.Fuzz(f, html.Extract, cases) }
 
 func TestEndlessText(t *testing.T) {
-	readtest.Check(t, html.Extract, []readtest.Case{{Source: strings.Repeat("a", 49<<20), Error: task.LimitExceeded, Mentions: "48 MiB"}})
+	readtest.Check(t, html.Extract, []readtest.Case{{Source: strings.Repeat("a", 25<<20), Error: task.LimitExceeded, Mentions: "24 MiB"}})
 }

@@ -11,7 +11,8 @@ import (
 type role int
 
 const (
-	inlineRole role = iota
+	// The zero role is that of inline and unknown elements.
+	_ role = iota
 	// ignoredRole is for elements that hold nothing, and for those that old pages open again and again without closing.
 	ignoredRole
 	hiddenRole

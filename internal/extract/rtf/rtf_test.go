@@ -34,7 +34,7 @@ var cases = []readtest.Case{
 	},
 	{Name: "table in a table", Source: file(`\intbl a\cell\itap2 b\nestcell c\nestcell{\*\nesttableprops\nestrow}{\nonesttables\par}\itap1\cell\row`), Text: "a\tb c\n"},
 	{Name: "footnote", Source: file(`a{\super\chftn}{\*\footnote\pard{\chftn} note}b\par c`), Text: "a[1]b\nc\n[1] note\n"},
-	{Name: "headers and footers once", Source: file(`{\header H\par}{\footer F\par}a\sect{\header H\par}{\footer F\par}b`), Text: "H\na\nb\nF\n"},
+	{Name: "headers and footers once", Source: file(`{\header H\par}{\footer F\par}a\page{\header H\par}{\footer F\par}b`), Text: "H\na\nb\nF\n"},
 	{Name: "text box once", Source: file(`a{\shp{\*\shpinst{\sp{\sn x}{\sv 1}}{\shptxt box\par}}{\shprslt box}}\par`), Text: "a\nbox\n"},
 	{Name: "tracked changes", Source: file(`a{\deleted old}{\revised new}{\v hidden}`), Text: "anew\n"},
 	{Name: "binary data and NUL", Source: file("a{\\pict\\bin3 }}}}\x00\\'00b") + "\x00", Text: "ab\n"},
