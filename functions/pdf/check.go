@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -108,6 +109,17 @@ func (c *conversion) checkPart(zip *archive.Archive, name string) error {
 				s.Fail(c.Limits.CheckPages(pages))
 			}
 			s.Release()
+		}
+	})
+}
+
+// linkedPicture matches an RTF field whose switch says that the picture is not stored.
+var linkedPicture = regexp.MustCompile(`INCLUDEPICTURE[^{}]*\\\\d[\s}]`)
+
+func (c *conversion) checkRTF() error {
+	return searchFile(c.file.Path, func(data []byte) {
+		if linkedPicture.Match(data) {
+			c.warnOfLink()
 		}
 	})
 }

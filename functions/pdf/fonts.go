@@ -63,8 +63,8 @@ func (c *conversion) warnOfFonts(fonts *office.Fonts, used *fontUse) {
 // fontNames splits a list of alternatives.
 func fontNames(list string) (names []string) {
 	for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ';' }) {
-		// An @ asks for the same font, turned for vertical text.
-		if name = strings.Trim(name, ` '"@`); name != "" {
+		// An @ asks for the same font, turned for vertical text. LibreOffice writes a number for a font without a name.
+		if name = strings.Trim(name, ` '"@`); strings.ContainsFunc(name, unicode.IsLetter) {
 			names = append(names, name)
 		}
 	}

@@ -4,13 +4,18 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/docmill/docmill/internal/engine/office"
 	"github.com/docmill/docmill/internal/engine/pdfium"
 	"github.com/docmill/docmill/internal/engine/worker"
 	"github.com/docmill/docmill/internal/format"
 	"github.com/docmill/docmill/internal/work"
+	"github.com/docmill/docmill/task"
 )
+
+// lockedFormats are those that only LibreOffice decrypts.
+var lockedFormats = []format.Format{format.DOC, format.XLS, format.PPT, format.ODT, format.ODS, format.ODP}
 
 // fromOffice converts all that LibreOffice lays out.
 func (c *conversion) fromOffice(ctx context.Context) error {
@@ -18,7 +23,7 @@ func (c *conversion) fromOffice(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	doc, err := office.Open(path, c.Options.Password)
+	doc, err := c.open(path)
 	if err != nil {
 		return err
 	}
@@ -59,6 +64,20 @@ func (c *conversion) fromOffice(ctx context.Context) error {
 	return c.export(doc)
 }
 
+// open tells a lock that LibreOffice cannot undo, such as any on a PPT file, from damage.
+func (c *conversion) open(path string) (*office.Document, error) {
+	doc, err := office.Open(path, c.Options.Password)
+	switch stillLocked := c.file.Encrypted && slices.Contains(lockedFormats, c.file.Format); {
+	case !stillLocked || task.CodeOf(err) != task.Corrupt:
+		return doc, err
+	case c.Options.Password == "":
+		return nil, task.Errorf(task.PasswordRequired, "the file is locked: give its password in options.password")
+	default:
+		return nil, task.Errorf(task.UnsupportedFormat,
+			"the file is locked in a way that LibreOffice cannot open: remove the password, or save the file as DOCX, XLSX or PPTX")
+	}
+}
+
 // prepare returns the file for LibreOffice to open. It refuses damage that LibreOffice would pass over in silence.
 func (c *conversion) prepare(ctx context.Context) (path string, err error) {
 	switch c.file.Format {
@@ -76,6 +95,8 @@ func (c *conversion) prepare(ctx context.Context) (path string, err error) {
 		err = c.checkODF()
 	case format.XLS:
 		err = checkXLS(c.file.Path)
+	case format.RTF:
+		err = c.checkRTF()
 	default:
 	}
 	if err != nil {

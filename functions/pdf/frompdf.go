@@ -3,11 +3,8 @@ package pdf
 import (
 	"bytes"
 	"errors"
-	"io"
 	"os"
 	"strings"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/docmill/docmill/internal/engine/pdfium"
 	"github.com/docmill/docmill/internal/engine/pdfwrite"
@@ -75,25 +72,12 @@ func resave(source *pdfium.Document, path string, pages []int) error {
 // marks are what a PDF would lose by being written again. The standards have both stored without compression.
 type marks struct{ signed, pdfa bool }
 
-func readMarks(path string) (marks, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return marks{}, err
-	}
-	defer file.Close()
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return marks{}, err
-	}
-	data, err := unix.Mmap(int(file.Fd()), 0, int(size), unix.PROT_READ, unix.MAP_SHARED)
-	if err != nil {
-		return marks{}, err
-	}
-	found := marks{
-		signed: bytes.Contains(data, []byte("/ByteRange")),
-		pdfa:   bytes.Contains(data, []byte("pdfaid:part")) && bytes.HasPrefix(data, []byte("%PDF-")),
-	}
-	return found, unix.Munmap(data)
+func readMarks(path string) (found marks, err error) {
+	err = searchFile(path, func(data []byte) {
+		found.signed = bytes.Contains(data, []byte("/ByteRange"))
+		found.pdfa = bytes.Contains(data, []byte("pdfaid:part")) && bytes.HasPrefix(data, []byte("%PDF-"))
+	})
+	return found, err
 }
 
 // rasterize makes PDF/A of any PDF in the only way that is sure to conform: as pictures, with the text kept unseen.
@@ -131,11 +115,10 @@ func addPicture(out *pdfwrite.Document, source *pdfium.Document, number int) err
 		return err
 	}
 	var pixels bytes.Buffer
-	picture, err := pdfwrite.Encode(&pixels, raster.PageOf(drawn, archiveDPI, text.NeedsOCR))
+	picture, err := pdfwrite.Encode(&pixels, raster.PageOf(drawn, size.Width, size.Height, text.NeedsOCR))
 	if err != nil {
 		return err
 	}
-	picture.Width, picture.Height = size.Width, size.Height
 	return out.Add(picture, &pixels, evenLines(text.Text))
 }
 

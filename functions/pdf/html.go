@@ -23,6 +23,9 @@ const (
 	pixel         = 0.75
 )
 
+// baseStyle replaces LibreOffice's font for headings, which few machines have, and its blank line in every cell.
+const baseStyle = `<style>h1, h2, h3, h4, h5, h6 { font-family: 'Liberation Sans' } td p, th p { margin-bottom: 0 }</style>`
+
 // shownAs maps each element that is kept to one that LibreOffice knows. Of any other only the content is kept.
 var shownAs = func() map[string]string {
 	elements := map[string]string{"mark": "b", "ins": "u", "del": "s"}
@@ -86,7 +89,7 @@ func (c *conversion) layOutPage(text io.Reader) (string, error) {
 	}
 	path := c.scratch("document.html")
 	return path, writeFile(path, func(out *bufio.Writer) error {
-		out.WriteString(`<!DOCTYPE html><html><head><meta http-equiv="content-type" content="text/html; charset=utf-8">`)
+		out.WriteString(`<!DOCTYPE html><html><head><meta http-equiv="content-type" content="text/html; charset=utf-8">` + baseStyle)
 		for node := range root.Descendants() {
 			switch {
 			case node.Type != html.ElementNode, node.Namespace != "":
@@ -189,6 +192,8 @@ func isHidden(node *html.Node) bool {
 	switch node.Data {
 	case "head", "script", "style", "template", "title", "noframes", "noembed", "datalist", "rp", "desc":
 		return true
+	case "html", "body":
+		return false // a script would have shown it
 	}
 	return hasAttribute(node, "hidden") || notDisplayed.MatchString(attribute(node, "style"))
 }

@@ -23,9 +23,9 @@ var dataAddress = regexp.MustCompile(`(?i)^\s*data:[^,]*;base64,`)
 func (w pageWriter) picture(node *html.Node) error {
 	data, size, kind := embeddedPicture(node)
 	if kind == "" {
-		if source := attribute(node, "src"); strings.HasPrefix(source, "data:") {
+		if strings.HasPrefix(attribute(node, "src"), "data:") {
 			w.warn(warnPart, "a picture in the page is damaged, or is not PNG, JPEG, GIF, WebP or BMP, and was left out: replace it")
-		} else if source != "" {
+		} else if hasAttribute(node, "src") {
 			w.warnOfLink()
 		}
 		w.text(attribute(node, "alt"))

@@ -16,7 +16,7 @@ import (
 	"github.com/docmill/docmill/internal/extract/charset"
 )
 
-const markdownStyle = `<style>body, p, li, td, th, h1, h2, h3, h4, h5, h6 { font-family: 'Liberation Sans' } p, li, td, th { font-size: 11pt }</style>`
+const markdownStyle = `<style>body, p, li, td, th { font-family: 'Liberation Sans'; font-size: 11pt }</style>`
 
 var markdown = goldmark.New(
 	goldmark.WithExtensions(extension.GFM, extension.Footnote, extension.CJK),

@@ -4,6 +4,8 @@ package pdf
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 
 	"github.com/docmill/docmill/internal/config"
 	"github.com/docmill/docmill/internal/engine/office"
@@ -29,17 +31,12 @@ func New(settings config.Settings) (work.Function, error) {
 }
 
 func (f *function) Process(ctx context.Context, job *work.Job) (work.Outcome, error) {
-	order := request{Source: job.Source, Dir: job.Dir, Options: job.Options, Limits: f.limits, ForText: job.Type == task.Text}
+	order := request{Options: job.Options, Limits: f.limits, ForText: job.Type == task.Text}
 	if job.Type != task.PDF {
 		// The function that asked chooses the pages, by their numbers in the whole document.
 		order.Options.Pages, order.Options.PDFA = "", false
 	}
-	w, err := f.Acquire(ctx)
-	if err != nil {
-		return work.Outcome{}, err
-	}
-	defer w.Release()
-	made, err := convertOp.Call(ctx, w, order)
+	made, err := f.convert(ctx, job, order)
 	if err != nil {
 		return work.Outcome{}, err
 	}
@@ -60,4 +57,28 @@ func (f *function) Process(ctx context.Context, job *work.Job) (work.Outcome, er
 	job.Advance(made.Pages)
 	job.Output(outputName, made.Path)
 	return work.Done(), nil
+}
+
+// convert lends the source to a worker, which sees no folder but its own, and takes back what it made.
+func (f *function) convert(ctx context.Context, job *work.Job, order request) (result, error) {
+	w, err := f.Acquire(ctx)
+	if err != nil {
+		return result{}, err
+	}
+	defer w.Release()
+	if order.Dir, err = os.MkdirTemp(w.Dir(), "file-"); err != nil {
+		return result{}, err
+	}
+	defer os.RemoveAll(order.Dir)
+	order.Source = filepath.Join(order.Dir, "source")
+	if err := os.Link(job.Source, order.Source); err != nil {
+		return result{}, err
+	}
+	made, err := convertOp.Call(ctx, w, order)
+	if err != nil || made.Failure != nil {
+		return made, err
+	}
+	name := filepath.Base(made.Path)
+	made.Path = filepath.Join(job.Dir, name)
+	return made, os.Rename(filepath.Join(order.Dir, name), made.Path)
 }

@@ -3,13 +3,11 @@ package pdf
 import (
 	"archive/zip"
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"html"
 	"io"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -188,14 +186,4 @@ func restyle(tag, style string) string {
 func addAttribute(tag, attribute string) string {
 	at := strings.IndexAny(tag, " />")
 	return tag[:at] + attribute + tag[at:]
-}
-
-// writeFile makes a file. A failed write to out shows in the result, so write need not check.
-func writeFile(path string, write func(out *bufio.Writer) error) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriterSize(file, 64<<10)
-	return cmp.Or(write(out), out.Flush(), file.Close())
 }

@@ -54,6 +54,8 @@ func unavailable(problem string) error {
 
 // Equip adds to a pool's options what its workers need in order to run LibreOffice.
 func Equip(options worker.Options) worker.Options {
+	// Whatever its settings, LibreOffice loads the local pictures that a sheet, a slide or an RTF file links to.
+	options.Private = true
 	options.Env = append(options.Env,
 		// Go's preemption signal would be fatal while LibreOffice's handlers are in place, during its start.
 		"GODEBUG=asyncpreemptoff=1",

@@ -58,11 +58,11 @@ type kit struct {
 	commandDone chan struct{}
 
 	load        func(office *handle, url, options string) *handle
-	setPassword func(office *handle, url, password *byte)
+	setPassword func(office *handle, url string, password *byte)
 
-	// The callback uses these two during a load.
-	password string
-	asked    int
+	// The callback uses these during a load. For a DOC file its own argument is no URL, and would crash the answer.
+	url, password string
+	asked         int
 }
 
 func startKit(engines config.Engines) (*kit, error) {
@@ -89,7 +89,7 @@ func startKit(engines config.Engines) (*kit, error) {
 		return nil, unavailable("it did not start")
 	}
 	k.load = bind[func(*handle, string, string) *handle](k.office, officeLoadWithOptions)
-	k.setPassword = bind[func(*handle, *byte, *byte)](k.office, officeSetPassword)
+	k.setPassword = bind[func(*handle, string, *byte)](k.office, officeSetPassword)
 	bind[func(*handle, uintptr, uintptr)](k.office, officeRegisterCallback)(k.office, k.callback, 0)
 	bind[func(*handle, uint64)](k.office, officeSetOptionalFeatures)(k.office, featurePasswords)
 	if k.fonts, err = loadFonts(profile); err != nil {
@@ -100,7 +100,7 @@ func startKit(engines config.Engines) (*kit, error) {
 
 // onEvent notes the end of a command, and answers requests for a password.
 // A wrong one is asked for again, and no answer then ends the load.
-func (k *kit) onEvent(event int32, url *byte, _ uintptr) {
+func (k *kit) onEvent(event int32, _, _ uintptr) {
 	switch event {
 	case eventCommandResult:
 		select {
@@ -112,9 +112,9 @@ func (k *kit) onEvent(event int32, url *byte, _ uintptr) {
 		if k.asked++; k.asked == 1 && k.password != "" {
 			answer, _ = unix.BytePtrFromString(k.password) // one that holds NUL is as good as wrong
 		}
-		k.setPassword(k.office, url, answer)
+		k.setPassword(k.office, k.url, answer)
 	case eventPasswordToModify:
-		k.setPassword(k.office, url, nil)
+		k.setPassword(k.office, k.url, nil)
 	}
 }
 

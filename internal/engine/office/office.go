@@ -30,7 +30,7 @@ var (
 	modules = map[string]module{
 		".docx": writer, ".doc": writer, ".odt": writer, ".fodt": writer, ".rtf": writer, ".html": writer,
 		".xlsx": calc, ".xls": calc, ".ods": calc, ".fods": calc,
-		".pptx": impress, ".ppt": impress, ".odp": impress,
+		".pptx": impress, ".ppt": impress, ".odp": impress, ".fodp": impress,
 	}
 )
 
@@ -63,8 +63,8 @@ func Open(path, password string) (*Document, error) {
 		}
 	}
 	k := running
-	k.password, k.asked = password, 0
-	loaded := k.load(k.office, fileURL(path), loadOptions)
+	k.url, k.password, k.asked = fileURL(path), password, 0
+	loaded := k.load(k.office, k.url, loadOptions)
 	k.password = ""
 	switch {
 	case loaded != nil:

@@ -26,8 +26,10 @@ const (
 
 // spec is what a pool tells its workers.
 type spec struct {
-	Engines            config.Engines
-	Readable, Writable []string
+	Engines  config.Engines
+	Readable []string
+	// Shared is the folder that a worker may write to beside its own and the cache, if any.
+	Shared string
 }
 
 // mainCalled guards against a program that would start copies of itself that never become workers.

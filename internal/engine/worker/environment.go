@@ -36,7 +36,9 @@ func (pool *Pool) environment() ([]string, error) {
 			return nil, err
 		}
 	}
-	s.Writable = []string{o.TempDir, s.Engines.CacheDir}
+	if !o.Private {
+		s.Shared = o.TempDir
+	}
 
 	env := []string{"LC_ALL=C.UTF-8"}
 	for _, name := range slices.Concat(inherited, searchPaths) {

@@ -32,6 +32,8 @@ type Options struct {
 	// TempDir holds the workers' private folders. Every file that a request names must lie under it, because
 	// workers may open no other. The default is the system's temporary folder.
 	TempDir string
+	// Private keeps each worker to its own folder, [Worker.Dir], for an engine that opens paths which a document names.
+	Private bool
 	// Env adds NAME=value pairs to the workers' environment.
 	Env []string
 	// Readable adds files and folders that workers may read, such as an engine installed outside /usr.
@@ -78,6 +80,9 @@ func NewPool(options Options) *Pool {
 
 // Worker is the use of one worker for one file, by one goroutine.
 type Worker struct{ process *process }
+
+// Dir returns the worker's own folder, which goes when the worker does.
+func (w *Worker) Dir() string { return w.process.dir }
 
 // Acquire waits for a free worker. The caller must release it.
 func (pool *Pool) Acquire(ctx context.Context) (*Worker, error) {

@@ -3,6 +3,7 @@ package worker
 import (
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -26,7 +27,7 @@ func confine(s spec) error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return fmt.Errorf("give up new privileges: %w", err)
 	}
-	if err := limitFiles(slices.Concat(systemPaths, s.Readable), append(s.Writable, "/dev/null")); err != nil {
+	if err := limitFiles(s); err != nil {
 		return fmt.Errorf("limit file access with Landlock: %w", err)
 	}
 	if err := filterSyscalls(); err != nil {
@@ -53,12 +54,16 @@ const (
 	neverAccess = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK | unix.LANDLOCK_ACCESS_FS_MAKE_SYM
 )
 
-func limitFiles(readable, writable []string) error {
+func limitFiles(s spec) error {
 	version := LandlockVersion()
-	if version < 2 {
-		return nil // Version 1 forbids every move between folders, which engines need.
+	if version == 0 || version == 1 && s.Shared != "" {
+		return nil // Version 1 forbids every move between folders, which only a private worker can do without.
 	}
-	rules := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_REFER<<1 - 1}
+	readable, writable := slices.Concat(systemPaths, s.Readable), []string{os.TempDir(), s.Shared, s.Engines.CacheDir, "/dev/null"}
+	rules := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_REFER - 1}
+	if version >= 2 {
+		rules.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_REFER
+	}
 	if version >= 3 {
 		rules.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	}

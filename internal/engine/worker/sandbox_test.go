@@ -94,3 +94,17 @@ func TestAWorkerSeesOnlyItsFolders(t *testing.T) {
 		t.Errorf("read this test's environment: %v", err)
 	}
 }
+
+func TestAPrivateWorkerSeesNoOtherFileOfThePool(t *testing.T) {
+	pool, dir := newPool(t, worker.Options{Private: true})
+	w := acquire(t, pool)
+	for folder, allowed := range map[string]bool{w.Dir(): true, dir: worker.LandlockVersion() == 0} {
+		path := filepath.Join(folder, "file")
+		if err := os.WriteFile(path, nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := read.Call(t.Context(), w, path); (err == nil) != allowed {
+			t.Errorf("read %s: %v", path, err)
+		}
+	}
+}

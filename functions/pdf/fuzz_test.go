@@ -1,0 +1,80 @@
+package pdf
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/net/html"
+
+	"github.com/docmill/docmill/internal/extract/xmlscan"
+	"github.com/docmill/docmill/internal/limits"
+)
+
+func FuzzPageLoadsNothing(f *testing.F) {
+	f.Add(`<link rel=stylesheet href=a><style>@import "b"; p { background: url(c) }</style><table><tr><td colspan=2>d<img src=e alt=f></table>`)
+	f.Add(`<svg><style>a</style><text>b</text></svg><a href="file:c" style="float: left; background: URL(d)">e</a><img src="data:;base64,R0lGODlhAQABAAAAACw=">`)
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, page string) {
+		c := conversion{request: request{Dir: dir, Limits: limits.Default()}}
+		path, err := c.layOutPage(strings.NewReader(page))
+		if err != nil {
+			return
+		}
+		for node := range must(html.Parse(bytes.NewReader(must(os.ReadFile(path))))).Descendants() {
+			if node.Type != html.ElementNode {
+				continue
+			}
+			css := attribute(node, "style")
+			if node.Data == "style" {
+				css = textOf(node)
+			}
+			known := shownAs[node.Data] != "" || slices.Contains([]string{"html", "head", "meta", "title", "style"}, node.Data)
+			source := attribute(node, "src")
+			if !known || strings.Contains(strings.ToLower(css), "url(") || source != "" && !strings.HasPrefix(source, "data:image/") {
+				t.Fatalf("<%s %v> with the style %q", node.Data, node.Attr, css)
+			}
+		}
+	})
+}
+
+func FuzzTextIsWellFormed(f *testing.F) {
+	f.Add(" a  <b>\t &\r\n\f\x00\uffff\xff字")
+	f.Fuzz(func(t *testing.T, text string) {
+		c := conversion{request: request{Limits: limits.Default()}}
+		var written bytes.Buffer
+		out := bufio.NewWriter(&written)
+		if errors.Join(c.writeParagraphs(bufio.NewReader(strings.NewReader(text)), out), out.Flush()) != nil {
+			return
+		}
+		for tokens := xml.NewDecoder(&written); ; {
+			if _, err := tokens.Token(); errors.Is(err, io.EOF) {
+				return
+			} else if err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
+}
+
+// FuzzChecks looks for a panic or a hang in what reads users' bytes before LibreOffice does.
+func FuzzChecks(f *testing.F) {
+	f.Add([]byte("\x09\x08\x00\x00\x85\x00\x01\x00a\x0a\x00\x00\x00\x09\x08\x00\x00\x0a\x00\x00\x00"))
+	f.Add([]byte(`<d><minorFont><latin typeface="A"/></minorFont><style styleId="s"><basedOn val="s"/><rFonts asciiTheme="minorHAnsi"/></style>` +
+		`<p><pPr><pStyle val="s"/></pPr><r><t>a字</t></r></p></d>`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if sheetsAreWhole(bytes.NewReader(data)) && !bytes.Contains(data, []byte{0x0A, 0}) {
+			t.Error("a workbook without an end passed")
+		}
+		d := docxSurvey{used: newFontUse(), theme: map[string]string{}, styles: map[string]docxStyle{}}
+		for _, read := range []func(*xmlscan.Scanner){d.readTheme, d.readStyles, d.readText} {
+			_ = xmlscan.Scan(bytes.NewReader(data), "part", limits.Default(), read)
+		}
+	})
+}
