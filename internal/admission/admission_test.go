@@ -81,7 +81,7 @@ func TestAStoredBodyIsByteForByteUnlessItHoldsAPassword(t *testing.T) {
 	}
 	for _, body := range []string{
 		`{"options":{"password" : "a\"hunter2"}}`, `{"Password":"hunter2`, `"{\"password\":\"hunter2\"}"`,
-		`{'password': 'hunter2'}`, `Request(password=hunter2)`, `<password>hunter2</password>`,
+		`{"password":["hunter2"]}`, `{'password': 'hunter2'}`, `Request(password=hunter2)`, `<password>hunter2</password>`,
 	} {
 		if got, origin := StorableReject([]byte(body)); bytes.Contains(got, []byte("hunter2")) || !origin.Redacted {
 			t.Errorf("%s became %s", body, got)
@@ -94,7 +94,7 @@ func TestAStoredBodyIsByteForByteUnlessItHoldsAPassword(t *testing.T) {
 
 // FuzzStoredBody checks that no password that a request decodes to can be decoded from what is stored.
 func FuzzStoredBody(f *testing.F) {
-	for _, options := range []string{`{"password":"x"}`, `{"pass\u0077ord":"x"}`, `{"password":null,"password":12}`} {
+	for _, options := range []string{`{"password":"x"}`, `{"pass\u0077ord":"x"}`, `{"password":null,"password":12}`, `{},"pAssword":{}`} {
 		f.Add([]byte(`{"taskId":"a","type":"text","bucket":"documents","key":"k","password":"y","options":` + options + `}`))
 	}
 	f.Add([]byte(`{"Records":[{"eventName":"ObjectCreated:Put","s3":{"object":{"key":"%"}}}]}`))

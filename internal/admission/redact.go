@@ -12,9 +12,9 @@ const maxStoredBody = 512 << 10
 
 var (
 	// jsonPassword matches a password member, also in JSON that is broken or cut off inside the value.
-	jsonPassword = regexp.MustCompile(`(?is)"password"\s*:\s*("(?:[^"\\]|\\.)*(?:"|\\?$)|[^\s,}"]+)`)
+	jsonPassword = regexp.MustCompile(`(?is)"password"\s*:\s*("(?:[^"\\]|\\.)*(?:"|\\?$)|[^\s,{}\["]+)`)
 	// otherPassword matches the start of a password in a body that is not plain JSON: doubly encoded, or some other syntax.
-	otherPassword = regexp.MustCompile(`(?i)password(\\+"|')\s*[:=]|\bpassword\s*[=>]|[{,\s]password\s*:|p\x00a\x00s\x00s\x00w\x00o\x00r\x00d|"data_base64"`)
+	otherPassword = regexp.MustCompile(`(?i)"password"\s*:\s*[\[{]|password(\\+"|')\s*[:=]|\bpassword\s*[=>]|[{,\s]password\s*:|p\x00a\x00s\x00s\x00w\x00o\x00r\x00d|"data_base64"`)
 	// escapedLetter matches a letter written as a JSON escape, which could hide the word from the patterns above.
 	escapedLetter = regexp.MustCompile(`\\u00[67][0-9a-fA-F]`)
 )

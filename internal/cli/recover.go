@@ -5,8 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/docmill/docmill/internal/backend"
 	"github.com/docmill/docmill/internal/config"
-	"github.com/docmill/docmill/internal/serve"
+	"github.com/docmill/docmill/internal/coordinator"
 	"github.com/docmill/docmill/internal/telemetry"
 )
 
@@ -21,16 +22,16 @@ func recoverCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			clients, err := serve.Connect(cmd.Context(), settings, telemetry.NewLogger(os.Stderr, settings.Process, "recover"))
+			clients, err := backend.Connect(cmd.Context(), settings, telemetry.NewLogger(os.Stderr, settings.Process, "recover"))
 			if err != nil {
 				return err
 			}
 			defer clients.Close()
-			coordinator, err := clients.Coordinator()
+			intake, err := coordinator.New(clients)
 			if err != nil {
 				return err
 			}
-			recoveries, err := coordinator.Recover(cmd.Context())
+			recoveries, err := intake.Recover(cmd.Context())
 			records := 0
 			for _, r := range recoveries {
 				records += r.Records
