@@ -104,6 +104,7 @@ func (c process) serve(ctx context.Context, role string) (err error) {
 	// The ledger alone is needed to take work; what Kafka misses meanwhile, the sweeper sends.
 	group.Go(func() error { return c.await(ctx, c.Admin.Ping) })
 	group.Go(func() error { return c.await(ctx, c.Ledger.Ping) })
+	group.Go(func() error { return c.await(ctx, c.Store.Probe) })
 	group.Go(func() error { return c.listen(ctx, s) })
 	if s.run != nil {
 		group.Go(func() error { return s.run(ctx) })
