@@ -6,6 +6,8 @@ import (
 	"errors"
 	"image"
 	"io"
+	"math"
+	"slices"
 
 	"github.com/docmill/docmill/internal/document"
 	"github.com/docmill/docmill/internal/engine/pdfium"
@@ -16,8 +18,8 @@ import (
 	"github.com/docmill/docmill/task"
 )
 
-// drawingDPI is the resolution at which text and lines are drawn, to be read or archived.
-const drawingDPI = 300
+// Detail beyond finestDPI is not print, unless the page is so small that it has under ordinaryPixels.
+const finestDPI, ordinaryPixels = 600, 9_000_000
 
 var readOp = worker.Define("ocr.read", func(_ context.Context, request readRequest) (pageResult, error) {
 	r := &pageReader{source: opened, readRequest: request}
@@ -49,7 +51,9 @@ type pageReader struct {
 }
 
 func (r *pageReader) warn(code, message string) {
-	r.Warnings = append(r.Warnings, task.Warning{Code: code, Page: r.Page, Message: message})
+	if warning := (task.Warning{Code: code, Page: r.Page, Message: message}); !slices.Contains(r.Warnings, warning) {
+		r.Warnings = append(r.Warnings, warning)
+	}
 }
 
 func (r *pageReader) readImage() error {
@@ -79,32 +83,69 @@ func (r *pageReader) readPDF() error {
 	if err != nil {
 		return err
 	}
-	r.Record.Page = document.StoredPage{Number: r.Page, Text: own.Text, Width: size.Width, Height: size.Height}
-	dpi := float64(drawingDPI)
+	// These name what the layer lacks, which forced OCR reads.
+	if warnings := pdf.Warnings(); r.source.Options.OCR != task.OCRForce {
+		r.Warnings = warnings
+	}
+	dpi, err := pdf.DetailDPI(r.Page)
+	if err != nil {
+		return err
+	}
+	dpi = min(dpi, max(finestDPI, 72*math.Sqrt(ordinaryPixels/(size.Width*size.Height))))
 	width, height := size.Pixels(dpi)
-	if own.NeedsOCR || r.source.Options.OCR == task.OCRForce || r.source.Redrawn {
+	r.Record.Page = document.StoredPage{Number: r.Page, Text: own.Text, Markdown: own.Markdown, Width: size.Width, Height: size.Height}
+	if own.NeedsOCR || r.source.Options.OCR == task.OCRForce {
 		err = r.recognise(tesseract.Picture{Width: float64(width), Height: float64(height), Render: func(width, height int) (*image.Gray, error) {
 			return pdf.RenderGray(r.Page, width, height)
 		}})
-		r.Record.Layer.Replaces = own.Text != ""
+	}
+	if err == nil && r.source.Type == task.OCR {
+		err = r.placeOwnWords()
 	}
 	if err == nil && r.source.Redrawn {
-		err = r.redraw(size, dpi, own.NeedsOCR)
+		err = r.redraw(size, width, height, own.NeedsOCR)
 	}
-	for _, warning := range pdf.Warnings() {
-		r.Warnings = append(r.Warnings, warning)
+	r.Warnings = append(r.Warnings, pdf.Warnings()...)
+	return err
+}
+
+// placeOwnWords decides what becomes of the page's own text layer.
+func (r *pageReader) placeOwnWords() error {
+	words, err := r.source.pdf.Words(r.Page)
+	if r.Record.Page.OCR {
+		r.Record.Layer.Replaces = len(words) > 0
+		return err
+	}
+	r.Record.Page.Words = words
+	if r.source.Redrawn {
+		r.Record.Layer = layerOfPage(r.Record.Page)
 	}
 	return err
 }
 
-func (r *pageReader) redraw(size pdfium.Size, dpi float64, scanned bool) error {
-	width, height := size.Pixels(dpi)
-	width, height = raster.Fit(float64(width), float64(height), tesseract.MaxPixels)
-	pixels, err := r.source.pdf.Render(r.Page, width, height)
+// layerOfPage lays a page's words where they were, in lines as far as they share one.
+func layerOfPage(page document.StoredPage) pdfwrite.Layer {
+	layer := pdfwrite.Layer{Width: page.Width, Height: page.Height}
+	for i, word := range page.Words {
+		if before := page.Words[max(0, i-1)]; word.Left <= before.Left || math.Abs(word.Top-before.Top) > word.Height/4 {
+			layer.Lines = append(layer.Lines, pdfwrite.Line{Top: word.Top, Bottom: word.Top + word.Height})
+		}
+		line := &layer.Lines[len(layer.Lines)-1]
+		line.Words = append(line.Words, pdfwrite.Word{Text: word.Text, Left: word.Left, Right: word.Left + word.Width, Spaced: true})
+	}
+	return layer
+}
+
+func (r *pageReader) redraw(size pdfium.Size, width, height int, scanned bool) error {
+	fitWidth, fitHeight := raster.Fit(float64(width), float64(height), tesseract.MaxPixels)
+	if fitWidth < width {
+		r.warnScaled()
+	}
+	pixels, err := r.source.pdf.Render(r.Page, fitWidth, fitHeight)
 	if err != nil {
 		return err
 	}
-	return r.keepPicture(raster.PageOf(pixels, float64(width)*72/size.Width, scanned))
+	return r.keepPicture(raster.PageOf(pixels, size.Width, size.Height, scanned))
 }
 
 func (r *pageReader) keepPicture(page *raster.Page) error {

@@ -17,7 +17,7 @@ const (
 	warnSkipped       = "ocr_skipped"
 	warnNoText        = "no_text_found"
 	warnLowConfidence = "low_confidence"
-	warnReduced       = "page_reduced"
+	warnScaled        = "page_scaled"
 	warnSignature     = "signature_invalidated"
 )
 
@@ -40,8 +40,7 @@ func (r *pageReader) recognise(picture tesseract.Picture) error {
 		return err
 	}
 	if picture.Reduced() {
-		r.warn(warnReduced, fmt.Sprintf("the page is too large to read in full detail, and was reduced to at most %d megapixels: check its small print",
-			tesseract.MaxPixels/1_000_000))
+		r.warnScaled()
 	}
 	advice := "check the scan, and that options.languages (" + strings.Join(options.Languages, ", ") + ") names its language"
 	switch {
@@ -49,6 +48,8 @@ func (r *pageReader) recognise(picture tesseract.Picture) error {
 		r.warn(warnNoText, "the page is not blank, but OCR found no text on it: "+advice)
 	case len(reading.Lines) > 0 && reading.Confidence() < leastConfidence:
 		r.warn(warnLowConfidence, fmt.Sprintf("OCR is only %.0f%% sure of this page, so its text may be wrong or incomplete: %s", reading.Confidence(), advice))
+	case reading.Illegible > 0:
+		r.warn(warnLowConfidence, fmt.Sprintf("OCR could not make out %d of this page's lines: %s", reading.Illegible, advice))
 	}
 	page := &r.Record.Page
 	if len(reading.Lines) == 0 {
@@ -65,6 +66,11 @@ func (r *pageReader) recognise(picture tesseract.Picture) error {
 		r.Record.Layer = layerOf(reading)
 	}
 	return nil
+}
+
+func (r *pageReader) warnScaled() {
+	r.warn(warnScaled, fmt.Sprintf("the page is too large to be read in full detail, and was scaled to at most %d megapixels: check its small print",
+		tesseract.MaxPixels/1_000_000))
 }
 
 func textOf(reading tesseract.Reading, number int) document.StoredPage {

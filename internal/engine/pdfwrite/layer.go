@@ -51,18 +51,43 @@ func (l Layer) content(f *font, fontName string, page box, rotation int) []byte 
 	topX, topY := corner(0, 0)
 	width, height := math.Hypot(rightX-x, rightY-y), math.Hypot(topX-x, topY-y)
 	out := fmt.Appendf(nil, "q %s cm BT 3 Tr\n", numbers((rightX-x)/width, (rightY-y)/width, (topX-x)/height, (topY-y)/height, x, y))
-	sin, cos := math.Sincos(l.Tilt)
 	for _, line := range l.Lines {
 		size := max(1, line.Bottom-line.Top)
 		out = fmt.Appendf(out, "%s %s Tf\n", fontName, numbers(size*height/l.Height))
-		for _, r := range line.runs(size) {
-			dx, dy := r.left-l.Width/2, line.Bottom+size*glyphDescent/1000-l.Height/2
-			x, y := (0.5+(dx*cos-dy*sin)/l.Width)*width, (0.5-(dx*sin+dy*cos)/l.Height)*height
-			stretch := (r.right - r.left) / (float64(len(r.text)) * size * glyphWidth / 1000)
-			out = fmt.Appendf(out, "%s Tm %s Tz%sTj\n", numbers(cos, -sin, sin, cos, x, y), numbers(100*stretch), f.encode(r.text))
+		for _, runs := range l.levelStretches(line.runs(size), size) {
+			middle := (runs[0].left + runs[len(runs)-1].right) / 2
+			x, y := l.tilted(middle, line.Bottom+size*glyphDescent/1000)
+			for _, r := range runs {
+				stretch := (r.right - r.left) / (float64(len(r.text)) * size * glyphWidth / 1000) * width / l.Width * l.Height / height
+				out = fmt.Appendf(out, "1 0 0 1 %s Tm %s Tz%sTj\n",
+					numbers((x+r.left-middle)*width/l.Width, height-y*height/l.Height), numbers(100*stretch), f.encode(r.text))
+			}
 		}
 	}
 	return append(out, "ET Q\n"...)
+}
+
+// tilted returns where a point of the lines lies on the page.
+func (l Layer) tilted(x, y float64) (float64, float64) {
+	sin, cos := math.Sincos(l.Tilt)
+	x, y = x-l.Width/2, y-l.Height/2
+	return l.Width/2 + x*cos - y*sin, l.Height/2 + x*sin + y*cos
+}
+
+// levelStretches cuts a line where it would stray too far from its print. Text is written level even on a tilted
+// scan, because poppler tears tilted words and lines apart.
+func (l Layer) levelStretches(runs []run, size float64) (stretches [][]run) {
+	const mostDrift = 3 // in line heights, from end to end
+	start := 0
+	for i, r := range runs {
+		if i > start && (r.right-runs[start].left)*math.Abs(math.Sin(l.Tilt)) > mostDrift*size {
+			stretches, start = append(stretches, runs[start:i]), i
+		}
+		if i == len(runs)-1 {
+			stretches = append(stretches, runs[start:])
+		}
+	}
+	return stretches
 }
 
 // run is text that is stretched evenly from left to right.
@@ -96,7 +121,7 @@ func (l Line) runs(size float64) []run {
 			switch {
 			case r.text[0] == ' ':
 				r.left, r.right = before.right, min(runs[i+1].left, before.right+size)
-			case before.text[0] == ' ' || r.left > before.right+size:
+			case before.text[0] == ' ':
 				r.left = max(r.left, before.right)
 			default:
 				r.left = before.right

@@ -92,9 +92,9 @@ func Fit(width, height float64, maxPixels int) (int, int) {
 	return side(width), side(height)
 }
 
-// PageOf makes a page of pixels that were drawn at a resolution.
-func PageOf(pixels image.Image, dpi float64, lossy bool) *Page {
+// PageOf makes a page of pixels that show an area of that size in points.
+func PageOf(pixels image.Image, width, height float64, lossy bool) *Page {
 	page := newPage(pixels, metadata{lossy: lossy})
-	page.DPIX, page.DPIY = dpi, dpi
+	page.DPIX, page.DPIY = float64(page.Width)*72/width, float64(page.Height)*72/height
 	return page
 }

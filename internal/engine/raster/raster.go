@@ -102,7 +102,28 @@ var codecs = map[format.Format]codec{
 	format.PNG:  {png.DecodeConfig, png.Decode, pngMetadata},
 	format.JPEG: {jpeg.DecodeConfig, jpeg.Decode, jpegMetadata},
 	format.GIF:  {gif.DecodeConfig, gif.Decode, gifMetadata},
-	format.WebP: {webp.DecodeConfig, webp.Decode, webpMetadata},
+	format.WebP: {webp.DecodeConfig, decodeWebP, webpMetadata},
+}
+
+// decodeWebP widens a lossy image's levels from the range of video, which x/image/webp leaves them in: white would be grey.
+func decodeWebP(r io.Reader) (image.Image, error) {
+	pixels, err := webp.Decode(r)
+	planes, lossy := pixels.(*image.YCbCr)
+	if withAlpha, ok := pixels.(*image.NYCbCrA); ok {
+		planes, lossy = &withAlpha.YCbCr, true
+	}
+	if err != nil || !lossy {
+		return pixels, err
+	}
+	widen := func(plane []byte, from, to, span int) {
+		for i, level := range plane {
+			plane[i] = uint8(min(max((int(level)-from)*0xff/span+to, 0), 0xff))
+		}
+	}
+	widen(planes.Y, 16, 0, 219)
+	widen(planes.Cb, 128, 128, 224)
+	widen(planes.Cr, 128, 128, 224)
+	return pixels, nil
 }
 
 func (f *File) decode(number int) (image.Image, metadata, error) {
