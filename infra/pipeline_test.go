@@ -38,7 +38,11 @@ const kafkaPassword = "correct-horse"
 // newNode starts the servers that a deployment expects: PostgreSQL, and Kafka behind TLS with the declared topics.
 // Kafka wants SCRAM if the KafkaSources offer it.
 func newNode(t *testing.T, d deployment, storeEndpoint string) node {
-	n := node{t: t, deployment: d, secrets: makeSecrets(t, "production")}
+	n := node{t: t, deployment: d, secrets: makeSecrets(t, "outside")}
+	n.secrets["docmill-kafka-client"] = map[string]string{}
+	if len(d.all("Kafka")) > 0 {
+		n.secrets = makeSecrets(t, "production")
+	}
 	n.secrets["docmill-db-app"] = map[string]string{"uri": testenv.Postgres(t).URL}
 
 	// Its certificate is for loopback, which that of secrets.sh is not.

@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
 # Prints the Secrets that an overlay refers to, with new random values. Create them once, and keep them:
 #
-#   infra/secrets.sh development|production NAMESPACE | kubectl create -f -
+#   infra/secrets.sh development|production|outside NAMESPACE | kubectl create -f -
 #
-# In production the store's keys are AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Leave them unset to use a role.
+# `outside` is production with a Kafka of yours.
+# For both, the store's keys are AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Leave them unset to use a role.
 set -euo pipefail
 
-if [[ $# != 2 || ! $1 =~ ^(development|production)$ || ! $2 =~ ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$ ]]; then
-	echo "usage: $0 development|production NAMESPACE" >&2
+if [[ $# != 2 || ! $1 =~ ^(development|production|outside)$ || ! $2 =~ ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$ ]]; then
+	echo "usage: $0 development|production|outside NAMESPACE" >&2
 	exit 2
 fi
 overlay=$1 namespace=$2

@@ -97,14 +97,17 @@ install_promtool() {
 	rm -rf "$work"
 }
 
-# install_go_program takes conda-forge's build where micromamba is at hand, since compiling takes minutes.
+# install_go_program takes conda-forge's build where micromamba is at hand.
 install_go_program() {
 	local name=$1 build=$2 source=$3
 	rm -rf "${tools:?}/$name"
 	if has micromamba && micromamba create -q -y -p "$tools/$name" -c conda-forge --no-deps "$build" >/dev/null; then
 		ln -sf "../$name/bin/$name" "$tools/bin/$name"
 	else
-		GOBIN=$tools/bin CGO_ENABLED=0 go install "$source"
+		echo "setup: compiling $name, which takes minutes; with micromamba on PATH it takes seconds"
+		# `go install PACKAGE@VERSION` refuses a module that has a replace line, as SeaweedFS does.
+		mkdir -p "$tools/$name"
+		(cd "$tools/$name" && go mod init tools 2>/dev/null && go get -tool "$source" && GOBIN=$tools/bin CGO_ENABLED=0 go install tool)
 	fi
 }
 

@@ -28,8 +28,14 @@ func SeaweedFS(t testing.TB) config.Store {
 		"-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=0",
 		"-s3", "-s3.config=s3.json", "-s3.ip.bind=127.0.0.1", "-s3.port.iceberg=0", fmt.Sprint("-s3.port=", addr.Port()),
 		"-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock")
-	for _, name := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc"} {
-		cmd.Args = append(cmd.Args, fmt.Sprintf("-%s=%d", name, Addr(t).Port()))
+	for _, server := range []string{"master", "volume", "filer", "s3"} {
+		if server != "s3" {
+			cmd.Args = append(cmd.Args, fmt.Sprintf("-%s.port=%d", server, Addr(t).Port()))
+		}
+		grpc := Addr(t).Port()
+		cmd.Args = append(cmd.Args, fmt.Sprintf("-%s.port.grpc=%d", server, grpc))
+		// No flag moves this socket.
+		t.Cleanup(func() { os.Remove(fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", server, grpc)) })
 	}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, []string{"HOME=" + dir, "TMPDIR=" + dir}, log, log
 	process := must(t, func() (*child.Process, error) { return child.Start(cmd) })
