@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/docmill/docmill/client"
@@ -49,14 +48,7 @@ func (u user) bucket() string { return u.Env()["DOCMILL_BUCKET"] }
 
 func (u user) put(key, content string) {
 	u.t.Helper()
-	env := u.Env()
-	objects := s3.New(s3.Options{
-		BaseEndpoint: new(env["DOCMILL_S3_ENDPOINT"]), UsePathStyle: true, Region: "us-east-1",
-		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
-			return aws.Credentials{AccessKeyID: env["AWS_ACCESS_KEY_ID"], SecretAccessKey: env["AWS_SECRET_ACCESS_KEY"]}, nil
-		}),
-	})
-	_, err := objects.PutObject(u.ctx, &s3.PutObjectInput{Bucket: new(u.bucket()), Key: &key, Body: strings.NewReader(content)})
+	_, err := local.S3Client(u.Env()).PutObject(u.ctx, &s3.PutObjectInput{Bucket: new(u.bucket()), Key: &key, Body: strings.NewReader(content)})
 	u.must(err)
 }
 

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"net/http"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
@@ -17,6 +16,7 @@ import (
 	"github.com/docmill/docmill/client"
 	"github.com/docmill/docmill/internal/config"
 	"github.com/docmill/docmill/internal/kafka"
+	"github.com/docmill/docmill/local"
 	"github.com/docmill/docmill/task"
 )
 
@@ -36,13 +36,7 @@ type producer struct {
 }
 
 func newProducer(env map[string]string, settings config.Kafka) (p *producer, err error) {
-	p = &producer{api: client.New(env["DOCMILL_URL"], env["DOCMILL_TOKEN"]), brokerURL: env["DOCMILL_BROKER_URL"]}
-	p.objects = s3.New(s3.Options{
-		BaseEndpoint: new(env["DOCMILL_S3_ENDPOINT"]), UsePathStyle: true, Region: env["AWS_REGION"], RetryMaxAttempts: 1,
-		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
-			return aws.Credentials{AccessKeyID: env["AWS_ACCESS_KEY_ID"], SecretAccessKey: env["AWS_SECRET_ACCESS_KEY"]}, nil
-		}),
-	})
+	p = &producer{api: client.New(env["DOCMILL_URL"], env["DOCMILL_TOKEN"]), objects: local.S3Client(env), brokerURL: env["DOCMILL_BROKER_URL"]}
 	if p.records, err = kafka.NewProducer(settings, quiet); err != nil {
 		return nil, err
 	}
