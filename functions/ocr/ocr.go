@@ -67,9 +67,7 @@ func (f *function) Process(ctx context.Context, job *work.Job) (work.Outcome, er
 	if len(request.Options.Languages) == 0 {
 		request.Options.Languages = f.settings.Engines.Languages
 	}
-	if s.OCRPages != "" {
-		request.Options.OCR = task.OCRForce
-	}
+	request.Inspect, request.Extracted = s.Parts == 0 && len(s.TextPages) == 0, len(s.TextPages) > 0
 	if s.source, err = openOp.Call(ctx, s.worker, request); err != nil {
 		return work.Outcome{}, err
 	}
@@ -85,9 +83,7 @@ func (f *function) Process(ctx context.Context, job *work.Job) (work.Outcome, er
 
 func (s *step) plan(ctx context.Context, pagesPerPart int) (work.Outcome, error) {
 	s.job.Describe(s.source.Document)
-	if len(s.TextPages) == 0 {
-		s.job.Warn(s.source.Warnings...)
-	}
+	s.job.Warn(s.source.Warnings...)
 	pages, err := s.job.Options.SelectPages(s.source.Document.Pages)
 	if err != nil {
 		return work.Outcome{}, err

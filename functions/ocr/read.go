@@ -21,6 +21,9 @@ import (
 // Detail beyond finestDPI is not print, unless the page is so small that it has under ordinaryPixels.
 const finestDPI, ordinaryPixels = 600, 9_000_000
 
+// answeredByOCR are the warnings about a text layer that advise OCR.
+var answeredByOCR = []string{"characters_unreadable", "image_not_read"}
+
 var readOp = worker.Define("ocr.read", func(_ context.Context, request readRequest) (pageResult, error) {
 	r := &pageReader{source: opened, readRequest: request}
 	r.Record.Page.Number = request.Page
@@ -83,10 +86,10 @@ func (r *pageReader) readPDF() error {
 	if err != nil {
 		return err
 	}
-	// These name what the layer lacks, which forced OCR reads.
-	if warnings := pdf.Warnings(); r.source.Options.OCR != task.OCRForce {
-		r.Warnings = warnings
-	}
+	recognised := own.NeedsOCR || r.source.Options.OCR == task.OCRForce
+	r.Warnings = slices.DeleteFunc(pdf.Warnings(), func(w task.Warning) bool {
+		return r.source.Extracted || recognised && slices.Contains(answeredByOCR, w.Code)
+	})
 	dpi, err := pdf.DetailDPI(r.Page)
 	if err != nil {
 		return err
@@ -94,7 +97,7 @@ func (r *pageReader) readPDF() error {
 	dpi = min(dpi, max(finestDPI, 72*math.Sqrt(ordinaryPixels/(size.Width*size.Height))))
 	width, height := size.Pixels(dpi)
 	r.Record.Page = document.StoredPage{Number: r.Page, Text: own.Text, Markdown: own.Markdown, Width: size.Width, Height: size.Height}
-	if own.NeedsOCR || r.source.Options.OCR == task.OCRForce {
+	if recognised {
 		err = r.recognise(tesseract.Picture{Width: float64(width), Height: float64(height), Render: func(width, height int) (*image.Gray, error) {
 			return pdf.RenderGray(r.Page, width, height)
 		}})

@@ -18,6 +18,10 @@ type openRequest struct {
 	Type    task.Type
 	Options task.Options
 	Limits  limits.Limits
+	// Inspect is set in the one step of a task that reports on the file as a whole.
+	Inspect bool
+	// Extracted is set when the text function has read the pages' own text, and passed on its warnings.
+	Extracted bool
 }
 
 type overview struct {
@@ -50,7 +54,10 @@ func openSource(_ context.Context, request openRequest) (overview, error) {
 			return overview{}, err
 		}
 		worker.OnRelease(s.pdf.Close)
-		s.Document, s.Warnings = task.Document{Pages: s.pdf.PageCount(), Encrypted: s.pdf.Encrypted()}, s.pdf.Warnings()
+		s.Document = task.Document{Pages: s.pdf.PageCount(), Encrypted: s.pdf.Encrypted()}
+		if s.Warnings, err = s.inspect(); err != nil {
+			return overview{}, err
+		}
 	case file.Format.IsImage():
 		if s.image, err = raster.Open(file.Path, file.Format, request.Limits); err != nil {
 			return overview{}, err
@@ -67,4 +74,13 @@ func openSource(_ context.Context, request openRequest) (overview, error) {
 	opened = s
 	worker.OnRelease(func() { opened = nil })
 	return s.overview, request.Limits.CheckPages(s.Document.Pages)
+}
+
+func (s *source) inspect() ([]task.Warning, error) {
+	if !s.Inspect {
+		s.pdf.Warnings()
+		return nil, nil
+	}
+	err := s.pdf.Inspect(s.Limits)
+	return s.pdf.Warnings(), err
 }

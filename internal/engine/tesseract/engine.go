@@ -64,6 +64,8 @@ func engineFor(languages []string) (*engine, error) {
 		}
 	}
 	e.setVariable(e.api, "debug_file", os.DevNull)
+	// The neural engine has no use for the search for fixed pitch.
+	e.setVariable(e.api, "textord_all_prop", "1")
 	if warm = append(warm, e); len(warm) > warmEngines {
 		e.remove(warm[0].api)
 		warm = warm[1:]

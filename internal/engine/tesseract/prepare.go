@@ -20,9 +20,16 @@ const (
 	mostGrowth = 4
 )
 
-// Letters are brought to an extent in this range, in pixels. Recognition scales each line to a fixed height, so
-// larger ones only slow the layout analysis down.
-var smallestLetter, largestLetter = 18.0, 36.0
+const (
+	// Letters are brought to an extent in this range, in pixels. Recognition scales each line to a fixed height, so
+	// larger ones only slow the layout analysis down.
+	smallestLetter, largestLetter = 18, 36
+	// slack is the least factor that is worth scaling by, which blurs a little.
+	slack = 1.25
+)
+
+// quickLetter is the extent that is enough for clear alphabetic print: that of 11 points at 200 dpi.
+const quickLetter = 16
 
 // Picture is a page to read.
 type Picture struct {
@@ -79,7 +86,7 @@ func prepare(picture Picture, straighten bool) (sheet, error) {
 	if tilt := found.skew(); straighten && math.Abs(tilt) >= leastSkew {
 		s.tilt = tilt
 	}
-	s.pixels = raster.RotateGray(scaleTo(pixels, s.page), -s.tilt, int(smallestLetter), 0xff)
+	s.pixels = raster.RotateGray(scaleTo(pixels, s.page), -s.tilt, smallestLetter, 0xff)
 	s.survey = surveyOf(s.pixels)
 	s.inked = found.inked
 	return s, nil
@@ -90,11 +97,7 @@ func (s survey) zoom() float64 {
 	if s.size == 0 {
 		return mostGrowth / 2
 	}
-	// Small print has a say, but not so much that the dots of a picture could blow the page up.
-	size := max(float64(s.small)*1.25, float64(s.size)*0.6)
-	// Scaling blurs a little, so it is done only where it changes much.
-	const slack = 1.25
-	switch {
+	switch size := s.letterExtent(); {
 	case size < smallestLetter:
 		return min(mostGrowth, smallestLetter*slack/size)
 	case size > largestLetter:
@@ -103,6 +106,9 @@ func (s survey) zoom() float64 {
 		return 1
 	}
 }
+
+// letterExtent gives small print a say, but not so much that the dots of a picture could blow the page up.
+func (s survey) letterExtent() float64 { return max(float64(s.small)*1.25, float64(s.size)*0.6) }
 
 func scaleTo(pixels *image.Gray, size image.Point) *image.Gray {
 	if size == pixels.Rect.Size() {

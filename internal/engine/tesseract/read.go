@@ -18,7 +18,7 @@ const (
 )
 
 // nominalDPI is about what a page of ordinary print has once its letters are scaled.
-var nominalDPI = 300
+const nominalDPI = 300
 
 // Reading is the text of a page.
 type Reading struct {
@@ -107,7 +107,7 @@ func (r *Reader) readSheet(s sheet) (Reading, error) {
 		return Reading{}, err
 	}
 	s = best.sheet
-	lines, err := best.engine.read(s.pixels, s.pixels.Rect, wholePage, nominalDPI)
+	lines, err := r.readLayout(best)
 	if err != nil {
 		return Reading{}, err
 	}
@@ -135,6 +135,40 @@ func (r *Reader) readSheet(s sheet) (Reading, error) {
 		}
 	}
 	return reading, nil
+}
+
+// readLayout finds and reads the page's lines. Clear alphabetic print is read as well from a smaller copy, in far
+// less time; a line that is then in doubt is read again from the page itself.
+func (r *Reader) readLayout(best attempt) ([]Line, error) {
+	const fullPage = 500 // letters
+	s, e := best.sheet, best.engine
+	factor := quickLetter / s.letterExtent()
+	if e != r.alphabetic || best.score < sure || len(s.letters) < fullPage || factor > 1/slack {
+		return e.read(s.pixels, s.pixels.Rect, wholePage, nominalDPI)
+	}
+	size := s.pixels.Rect.Size()
+	smaller := scaleTo(s.pixels, image.Pt(max(1, int(float64(size.X)*factor)), max(1, int(float64(size.Y)*factor))))
+	enlarge := func(box image.Rectangle) image.Rectangle {
+		point := func(p image.Point) image.Point {
+			return image.Pt(p.X*size.X/smaller.Rect.Dx(), p.Y*size.Y/smaller.Rect.Dy())
+		}
+		return image.Rectangle{Min: point(box.Min), Max: point(box.Max)}
+	}
+	lines, err := e.read(smaller, smaller.Rect, wholePage, int(nominalDPI*factor))
+	for i := 0; i < len(lines) && err == nil; i++ {
+		line := &lines[i]
+		line.Box = enlarge(line.Box)
+		for j := range line.Words {
+			line.Words[j].Box = enlarge(line.Words[j].Box)
+		}
+		if doubted := tallyOf(*line).confidence(); doubted < sure+clearLead/2 && !line.runsDown() {
+			var again Line
+			if again, err = s.readRow(e, line.Box); tallyOf(again).confidence() > doubted {
+				line.Words = again.Words
+			}
+		}
+	}
+	return lines, err
 }
 
 // readRow reads a box that holds one line.
