@@ -192,6 +192,10 @@ var cases = []readtest.Case{
 	},
 	{Name: "only a scan", Source: file(drawing("<a:blip/>"), "header", "h.xml", el("hdr", p("head"))), Text: "head\n", Warnings: []string{"pictures_not_read"}},
 	{Name: "a damaged header", Source: file(p("body"), "header", "h.xml", "<w:hdr><w:p>"), Text: "body\n", Warnings: []string{"part_unreadable"}, Mentions: "a header"},
+	{
+		Name: "a chart too large", Source: file(p("body")+drawing(`<c:chart r:id="c.xml"/>`), "chart", "c.xml", "<c>"+strings.Repeat("<pt/>", 1<<20)+"</c>"),
+		Text: "body\n", Warnings: []string{"part_unreadable"}, Mentions: "too much data",
+	},
 	{Name: "a lost header", Source: file(el("sectPr", `<w:headerReference r:id="h"/>`)), Warnings: []string{"part_unreadable"}, Mentions: "header"},
 	{Name: "a lost chart", Source: file(p("body") + drawing(`<c:chart r:id="c.xml"/>`)), Text: "body\n", Warnings: []string{"part_unreadable"}, Mentions: "a chart"},
 	{

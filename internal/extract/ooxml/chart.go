@@ -72,7 +72,6 @@ func writeSeries(s *xmlscan.Scanner, all []series, out flow.Sink) {
 	if !s.Hold(len(indexes) * len(all) * flow.CellCost) {
 		return
 	}
-	out.EndTable()
 	out.Row(header)
 	for _, index := range indexes {
 		row := []document.Line{document.Text(all[0].categories[index])}

@@ -36,15 +36,11 @@ func (p *Part) graphic(name string, s *xmlscan.Scanner, out flow.Sink, own func(
 	case "tbl":
 		p.table(s, out)
 	case "chart":
-		s.Fail(p.Follow(s.Prefixed("id"), "a chart", func(chart *Part, inner *xmlscan.Scanner) {
-			chart.chart(inner, out)
-			s.Hold(inner.Held())
-		}))
+		p.graphicPart(s, "id", "a chart", (*Part).chart, out)
 	case "relIds":
-		s.Fail(p.Follow(s.Prefixed("dm"), "a SmartArt diagram", func(data *Part, inner *xmlscan.Scanner) {
-			data.diagram(inner, out)
-			s.Hold(inner.Held())
-		}))
+		p.graphicPart(s, "dm", "a SmartArt diagram", (*Part).diagram, out)
+	case "custGeom":
+		s.Skip()
 	case "slicer", "timeslicer":
 		// What stands in for a filter's buttons only says that they cannot be shown.
 		p.Shown()
@@ -55,6 +51,24 @@ func (p *Part) graphic(name string, s *xmlscan.Scanner, out flow.Sink, own func(
 		p.Pictures++
 	case "OLEObject", "oleObj", "objectEmbed":
 		p.WarnObject(s)
+	}
+}
+
+// graphicPart reads the part that an attribute of the current element leads to. A chart of a million points is
+// no reason to refuse the document around it.
+func (p *Part) graphicPart(s *xmlscan.Scanner, attribute, holds string, read func(*Part, *xmlscan.Scanner, flow.Sink), out flow.Sink) {
+	var blocks flow.Later
+	overgrown, held := false, 0
+	err := p.Follow(s.Prefixed(attribute), holds, func(part *Part, inner *xmlscan.Scanner) {
+		read(part, inner, &blocks)
+		overgrown, held = inner.Overgrown(), inner.Held()
+	})
+	if overgrown {
+		flow.Warn(p.Out, "part_unreadable", "%s has too much data, and was left out", holds)
+		return
+	}
+	if s.Fail(err); s.Hold(held) {
+		blocks.Flush(out)
 	}
 }
 

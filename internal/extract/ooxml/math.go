@@ -36,7 +36,9 @@ func readConstruct(s *xmlscan.Scanner) construct {
 		switch {
 		case strings.HasSuffix(name, "Pr"):
 			for property := range s.Children() {
-				c[property] = []string{s.String("val")}
+				// A separator is repeated, and no value that matters is longer.
+				value := s.String("val")
+				c[property] = []string{value[:min(len(value), len("noBar"))]}
 			}
 		case name == "mr":
 			c["e"] = append(c["e"], strings.Join(readConstruct(s)["e"], ", "))

@@ -2,16 +2,14 @@ package xlsx
 
 import "os"
 
-const (
-	pageSize = 2 << 10
-	// spoolMemory bounds the unwritten end of a spool, and also its cache.
-	spoolMemory = 1 << 20
-)
+const pageSize = 2 << 10
 
 // spool is a row of bytes that is written once and then read in any order. Past a size, it moves to a nameless file.
 type spool struct {
-	dir  string
-	file *os.File
+	dir string
+	// memory bounds the unwritten end, and also the cache.
+	memory int
+	file   *os.File
 	// stored is how much is in the file, in whole pages. tail follows it.
 	stored int64
 	tail   []byte
@@ -23,7 +21,7 @@ type spool struct {
 func (s *spool) size() int64 { return s.stored + int64(len(s.tail)) }
 
 func (s *spool) write(data []byte) (err error) {
-	if s.tail = append(s.tail, data...); len(s.tail) < spoolMemory {
+	if s.tail = append(s.tail, data...); len(s.tail) < s.memory {
 		return nil
 	}
 	if s.file == nil {
@@ -33,7 +31,7 @@ func (s *spool) write(data []byte) (err error) {
 		if err := os.Remove(s.file.Name()); err != nil {
 			return err
 		}
-		s.cache, s.cached = make([]byte, spoolMemory), make([]int64, spoolMemory/pageSize)
+		s.cache, s.cached = make([]byte, s.memory), make([]int64, s.memory/pageSize)
 	}
 	whole := len(s.tail) / pageSize * pageSize
 	_, err = s.file.Write(s.tail[:whole])

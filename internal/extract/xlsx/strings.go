@@ -8,7 +8,11 @@ import (
 	"github.com/docmill/docmill/internal/extract/xmlscan"
 )
 
-const offsetSize = 8
+const (
+	offsetSize = 8
+	// The memory of each spool has room for some 30,000 strings.
+	textMemory, offsetsMemory = 1 << 20, 256 << 10
+)
 
 // sharedStrings is the table that text cells refer to by index.
 type sharedStrings struct {
@@ -18,7 +22,10 @@ type sharedStrings struct {
 }
 
 func newSharedStrings(dir string) *sharedStrings {
-	return &sharedStrings{text: spool{dir: dir}, offsets: spool{dir: dir, tail: make([]byte, offsetSize)}}
+	return &sharedStrings{
+		text:    spool{dir: dir, memory: textMemory},
+		offsets: spool{dir: dir, memory: offsetsMemory, tail: make([]byte, offsetSize)},
+	}
 }
 
 func (t *sharedStrings) read(s *xmlscan.Scanner) {

@@ -143,7 +143,7 @@ func TestAgreesWithExcelizeOnItsOwnFile(t *testing.T) {
 }
 
 func TestStringsThatOutgrowMemory(t *testing.T) {
-	const rows = spoolMemory/len("Customer 10000 客户") + 5000
+	const rows = textMemory/len("Customer 10000 客户") + 5000
 	got := readtest.Read(t, Extract, readtest.Case{Source: string(testdoc.XLSX(rows))})
 	lines := strings.Split(got.Text, "\n")
 	if len(lines) != rows+4 || lines[3] != "20260000000001\tCustomer 1 客户\t华北\t2026年1月1日\t1,079.19\t1,219.48" {
@@ -158,16 +158,16 @@ func TestStringsThatOutgrowMemory(t *testing.T) {
 
 func TestSpoolReadsInAnyOrderWithinItsMemory(t *testing.T) {
 	source := rand.NewChaCha8([32]byte{})
-	random, want := rand.New(source), make([]byte, 5*spoolMemory+100)
+	random, want := rand.New(source), make([]byte, 5*textMemory+100)
 	_, _ = source.Read(want)
-	s := spool{dir: t.TempDir()}
+	s := spool{dir: t.TempDir(), memory: textMemory}
 	defer s.close()
 	for piece := range slices.Chunk(want, 777) {
 		if err := s.write(piece); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if held := cap(s.tail) + cap(s.cache); held > 3*spoolMemory {
+	if held := cap(s.tail) + cap(s.cache); held > 3*textMemory {
 		t.Errorf("%d bytes are in memory", held)
 	}
 	for range 5000 {

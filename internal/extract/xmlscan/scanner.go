@@ -22,7 +22,7 @@ const (
 	// maxHeld bounds one tag, and what a reader may collect between two calls of Release.
 	maxHeld = 32 << 20
 	// elementCost is the share of maxHeld that an element takes.
-	elementCost = 8
+	elementCost = 48
 )
 
 // CharData is the name under which [Scanner.Content] yields text.
@@ -240,7 +240,7 @@ func (s *Scanner) attr(local string, prefixed bool) []byte {
 // Hold counts bytes that the reader keeps in memory. Text, strings and elements are counted without it.
 // It reports whether the scan goes on.
 func (s *Scanner) Hold(size int) bool {
-	if s.held += size; s.held > maxHeld {
+	if s.held += size; s.Overgrown() {
 		s.tooLarge()
 	}
 	return s.err == nil
@@ -248,6 +248,9 @@ func (s *Scanner) Hold(size int) bool {
 
 // Held returns the count of [Scanner.Hold], for a reader that keeps what it has read of several parts.
 func (s *Scanner) Held() int { return s.held }
+
+// Overgrown reports whether the reader has come to hold too much, which ends the scan.
+func (s *Scanner) Overgrown() bool { return s.held > maxHeld }
 
 // Release tells the scanner that what was read so far has been written out.
 func (s *Scanner) Release() { s.held = 0 }
