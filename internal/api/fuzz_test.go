@@ -1,0 +1,48 @@
+package api
+
+import (
+	"bytes"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"testing"
+
+	"github.com/docmill/docmill/client"
+	"github.com/docmill/docmill/internal/limits"
+	"github.com/docmill/docmill/task"
+)
+
+// FuzzRequest reads each input as a query, as a form and as a JSON body. All that may come of it is a refusal for the caller.
+func FuzzRequest(f *testing.F) {
+	f.Add("status=failed,queued&type=ocr&since=2h&until=2026-03-01T08:00:00+08:00&limit=7&wait=30s")
+	f.Add("--b\r\nContent-Disposition: form-data; name=\"task\"\r\n\r\n{\"type\":\"ocr\"}\r\n" +
+		"--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.txt\"\r\n\r\ntext\r\n--b--\r\n")
+	f.Add(`{"run":1,"options":{"dpi":300}}`)
+	bounds := limits.Limits{Request: 200, Source: 50}
+	f.Fuzz(func(t *testing.T, input string) {
+		wantRefusal := func(err error) {
+			if status := statusByCode[task.CodeOf(err)]; err != nil && status/100 != 4 {
+				t.Fatalf("%v is not the caller's fault", err)
+			}
+		}
+		q := queryOf(&http.Request{URL: &url.URL{RawQuery: input}})
+		_, _, limit, wait := q.statuses(), q.filter(), q.limit(), q.wait()
+		if wantRefusal(q.done()); q.err == nil && (limit < 1 || limit > client.MaxBulk || wait < 0 || wait > longestWait) {
+			t.Fatalf("limit %d, wait %s", limit, wait)
+		}
+
+		var spool bytes.Buffer
+		got, err := readForm(multipart.NewReader(bytes.NewBufferString(input), "b"), &spool, bounds)
+		if err != nil {
+			wantRefusal(formError(err))
+		} else if got.upload.Size != int64(spool.Len()) || got.upload.Size > int64(bounds.Source) {
+			t.Fatalf("%d bytes were taken for %d", spool.Len(), got.upload.Size)
+		}
+
+		asked, err := readJSON[rerun](bytes.NewBufferString(input), bounds, "")
+		if err == nil && asked.Options != nil {
+			_, err = asked.revision()(task.Options{})
+		}
+		wantRefusal(err)
+	})
+}

@@ -1,0 +1,48 @@
+package localtest
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// Objects is a client of the system's store, as a user would make it.
+func (s *System) Objects() *s3.Client {
+	env := s.Env()
+	return s3.New(s3.Options{
+		BaseEndpoint: new(env["DOCMILL_S3_ENDPOINT"]), UsePathStyle: true, Region: "us-east-1",
+		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
+			return aws.Credentials{AccessKeyID: env["AWS_ACCESS_KEY_ID"], SecretAccessKey: env["AWS_SECRET_ACCESS_KEY"]}, nil
+		}),
+	})
+}
+
+// Bucket is the system's own bucket.
+func (s *System) Bucket() string { return s.Env()["DOCMILL_BUCKET"] }
+
+// Put stores an object in the system's bucket.
+func (s *System) Put(t testing.TB, key, content string) {
+	t.Helper()
+	if _, err := s.Objects().PutObject(t.Context(), &s3.PutObjectInput{Bucket: new(s.Bucket()), Key: &key, Body: strings.NewReader(content)}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Produce writes each body as a plain record on doc-process.
+func (s *System) Produce(t testing.TB, bodies ...string) {
+	t.Helper()
+	producer, err := kgo.NewClient(kgo.SeedBrokers(s.Env()["DOCMILL_KAFKA_BROKERS"]), kgo.DefaultProduceTopic("doc-process"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer producer.Close()
+	for _, body := range bodies {
+		if err := producer.ProduceSync(t.Context(), kgo.StringRecord(body)).FirstErr(); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
