@@ -50,7 +50,7 @@ func (f *function) Process(ctx context.Context, job *work.Job) (work.Outcome, er
 		return work.Outcome{}, err
 	}
 	defer w.Release()
-	opened, err := openOp.Call(ctx, w, openRequest{Path: job.Source, Options: job.Options, Limits: f.limits})
+	opened, err := openOp.Call(ctx, w, openRequest{Path: job.Source, Options: job.Options, Limits: f.limits, First: s.Pages == ""})
 	if err != nil {
 		return work.Outcome{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/docmill/docmill/internal/engine/encode"
+	"github.com/docmill/docmill/internal/engine/pdfium"
 	"github.com/docmill/docmill/internal/engine/worker"
 	"github.com/docmill/docmill/task"
 )
@@ -27,9 +28,10 @@ func renderPage(_ context.Context, r renderRequest) ([]task.Warning, error) {
 	if err != nil {
 		return nil, err
 	}
-	write := encode.PNG
 	if current.format == task.JPEG {
-		write = encode.JPEG
+		err = pdfium.WriteJPEG(worker.Engines(), file, pixels)
+	} else {
+		err = encode.PNG(file, pixels)
 	}
-	return warnings, cmp.Or(write(file, pixels), file.Close())
+	return warnings, cmp.Or(err, file.Close())
 }

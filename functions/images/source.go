@@ -18,6 +18,8 @@ type openRequest struct {
 	Path    string
 	Options task.Options
 	Limits  limits.Limits
+	// First is set for the step that reports on the whole file.
+	First bool
 }
 
 type openResponse struct {
@@ -50,6 +52,11 @@ func open(_ context.Context, r openRequest) (openResponse, error) {
 			return got, err
 		}
 		worker.OnRelease(pdf.Close)
+		if r.First {
+			if err := pdf.Inspect(r.Limits); err != nil {
+				return got, err
+			}
+		}
 		got.Document.Pages, got.Document.Encrypted, got.Warnings = pdf.PageCount(), pdf.Encrypted(), pdf.Warnings()
 		current.draw = drawPDF(pdf, size)
 	case file.Format.IsImage():

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/docmill/docmill/internal/extract/charset"
+	htmltext "github.com/docmill/docmill/internal/extract/html"
 	"github.com/docmill/docmill/task"
 )
 
@@ -55,22 +55,11 @@ func (c *conversion) layOutHTML() (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	text, err := decodeHTML(file, c.hints())
+	text, err := htmltext.Decode(file, c.hints())
 	if err != nil {
 		return "", err
 	}
 	return c.layOutPage(text)
-}
-
-var charsetLabel = regexp.MustCompile(`(?i)<(?:meta[^>]*charset|\?xml[^>]*encoding)\s*=\s*["']?\s*([\w.:-]+)`)
-
-func decodeHTML(source io.Reader, hints charset.Hints) (io.Reader, error) {
-	buffered := bufio.NewReaderSize(source, 16<<10)
-	head, _ := buffered.Peek(buffered.Size())
-	if label := charsetLabel.FindSubmatch(head); label != nil {
-		hints.Declared = string(label[1])
-	}
-	return charset.NewReader(buffered, hints)
 }
 
 // layOutPage parses HTML as a browser does, and writes it again in the old dialect that LibreOffice reads, with

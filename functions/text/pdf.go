@@ -34,9 +34,13 @@ func readPDF(r request, got *response) error {
 		got.Verdict = needsOCR
 		return nil
 	}
-	if aboutFile := pdf.Warnings(); r.After == 0 {
-		got.Warnings = aboutFile
+	if r.After == 0 {
+		if err := pdf.Inspect(r.Limits); err != nil {
+			return err
+		}
+		got.Warnings = pdf.Warnings()
 	}
+	pdf.Warnings() // those about the whole file come with the first slice alone
 	start, _ := slices.BinarySearch(selected, r.After+1)
 	pages, err := readPages(r, pdf, selected[start:], got)
 	switch {

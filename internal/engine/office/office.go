@@ -71,7 +71,7 @@ func Open(path, password string) (*Document, error) {
 		return &Document{k, loaded, m}, nil
 	case k.asked > 0 && password == "":
 		return nil, task.Errorf(task.PasswordRequired, "the file is locked: give its password in options.password")
-	case k.asked > 1:
+	case k.asked > 1, k.asked == 1 && filepath.Ext(path) == ".doc": // Word's filter does not ask twice
 		return nil, task.Errorf(task.WrongPassword, "the password does not open the file: check options.password")
 	}
 	if err := checkSpace(); err != nil {

@@ -28,6 +28,8 @@ type Document struct {
 	pages     int
 	encrypted bool
 	warnings  []task.Warning
+	// missingFonts holds those that have been warned of.
+	missingFonts map[string]bool
 
 	// What follows lives in the instance, and is made again after PDFium has aborted.
 	in             *instance
@@ -40,8 +42,6 @@ type Document struct {
 	pageNumber int
 	pixels     pointer
 	pixelsSize int
-	// edited keeps the document from being reopened, which would lose changes made to it.
-	edited bool
 }
 
 // Open opens a PDF. Its errors have the codes password_required, wrong_password, corrupt and unsupported_format.
@@ -50,15 +50,15 @@ func Open(engines config.Engines, path, password string) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Document{engines: engines, source: source, password: password}
-	if err := d.inspect(); err != nil {
+	d := &Document{engines: engines, source: source, password: password, missingFonts: map[string]bool{}}
+	if err := d.describe(); err != nil {
 		d.Close()
 		return nil, err
 	}
 	return d, nil
 }
 
-func (d *Document) inspect() (err error) {
+func (d *Document) describe() (err error) {
 	defer d.guard(0, &err)
 	if err := d.ready(); err != nil {
 		return err
@@ -139,9 +139,6 @@ func (d *Document) guard(page int, err *error) {
 // ready makes sure that the document is loaded in a running instance.
 func (d *Document) ready() error {
 	if d.in == nil || d.in != current {
-		if d.edited {
-			return task.Errorf(task.Crashed, "the PDF engine stopped while the document was being changed")
-		}
 		in, err := acquire(d.engines)
 		if err != nil {
 			return err
@@ -224,7 +221,7 @@ func (d *Document) loadPage(number int) error {
 		return err
 	}
 	d.closePage()
-	if d.source.served > d.reopenAt && !d.edited {
+	if d.source.served > d.reopenAt {
 		d.unload()
 		if err := d.ready(); err != nil {
 			return err

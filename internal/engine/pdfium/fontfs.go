@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,7 @@ type fontFS struct {
 }
 
 func (f *fontFS) Open(name string) (fs.File, error) {
-	if name == "." {
+	if name == "." || strings.HasPrefix(guestFontDir, name+"/") {
 		return &fontDir{}, nil
 	}
 	if name == guestFontDir {
@@ -36,7 +37,39 @@ func (f *fontFS) Open(name string) (fs.File, error) {
 	if err != nil || i < 0 || i >= len(f.paths) {
 		return nil, fs.ErrNotExist
 	}
-	return os.Open(f.paths[i])
+	file, err := os.Open(f.paths[i])
+	if err != nil {
+		return nil, err
+	}
+	if notoCollection.MatchString(filepath.Base(f.paths[i])) {
+		return simplifiedFirst{file}, nil
+	}
+	return file, nil
+}
+
+var notoCollection = regexp.MustCompile(`^Noto(?:Sans|Serif)CJK-(\w+)\.ttc$`)
+
+// simplifiedFirst is a Noto CJK collection whose first face, which is the one that PDFium draws with, has the
+// Simplified Chinese shapes in place of the Japanese.
+type simplifiedFirst struct{ *os.File }
+
+func (f simplifiedFirst) Read(p []byte) (int, error) {
+	// The header lists the faces' offsets: Japanese, Korean, Simplified Chinese and so on.
+	const first, simplified, size = 12, 20, 4
+	at, _ := f.Seek(0, io.SeekCurrent)
+	n, err := f.File.Read(p)
+	if at < first+size {
+		var offset [size]byte
+		if _, err := f.ReadAt(offset[:], simplified); err != nil {
+			return 0, err
+		}
+		for i, b := range offset {
+			if j := first + i - int(at); j >= 0 && j < n {
+				p[j] = b
+			}
+		}
+	}
+	return n, err
 }
 
 func findFonts(dirs ...string) []string {
@@ -47,6 +80,10 @@ func findFonts(dirs ...string) []string {
 		}
 		// The slash follows a folder that is itself a link.
 		_ = filepath.WalkDir(dir+"/", func(path string, _ fs.DirEntry, _ error) error {
+			// PDFium would take the bold Noto for the weight that common Song fonts state, and can embolden by itself.
+			if weight := notoCollection.FindStringSubmatch(filepath.Base(path)); weight != nil && weight[1] != "Regular" {
+				return nil
+			}
 			if slices.Contains([]string{".ttf", ".ttc", ".otf"}, strings.ToLower(filepath.Ext(path))) {
 				paths = append(paths, path)
 			}

@@ -40,8 +40,12 @@ func (in *instance) rectangle(m matrix) (layout.Box, bool) {
 }
 
 func (in *instance) matrixOf(object pointer) matrix {
+	in.call("FPDFPageObj_GetMatrix", object, in.scratch)
+	return in.scratchMatrix()
+}
+
+func (in *instance) scratchMatrix() matrix {
 	s := in.scratch
-	in.call("FPDFPageObj_GetMatrix", object, s)
 	return matrix{in.float(s, 0), in.float(s, 1), in.float(s, 2), in.float(s, 3), in.float(s, 4), in.float(s, 5)}
 }
 

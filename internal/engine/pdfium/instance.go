@@ -55,7 +55,7 @@ func acquire(engines config.Engines) (_ *instance, err error) {
 		return current, nil
 	}
 	if compiled == nil {
-		if compiled, err = load(engines.CacheDir); err != nil {
+		if compiled, err = load(engines); err != nil {
 			return nil, err
 		}
 	}

@@ -77,6 +77,7 @@ func (d *Document) readLayer(visible layout.Box, glyphs []layout.Glyph) layer {
 	var face *font
 	var runs []fontRun
 	before := layout.NoSpace
+	var space character
 	for records := in.characters(textPage); len(records) > 0; records = records[characterSize:] {
 		c := character(records[:characterSize])
 		r := c.rune()
@@ -85,7 +86,7 @@ func (d *Document) readLayer(visible layout.Box, glyphs []layout.Glyph) layer {
 			before = max(before, layout.GuessedSpace)
 			continue
 		case r == ' ' || r == '\t' || r > unicode.MaxASCII && c.kind() != kindUnmapped && unicode.IsSpace(r):
-			before = layout.DrawnSpace
+			before, space = layout.DrawnSpace, c
 			continue
 		case c.kind() == kindHyphen:
 			r = '-'
@@ -101,6 +102,11 @@ func (d *Document) readLayer(visible layout.Box, glyphs []layout.Glyph) layer {
 		g := style
 		g.Box, g.Before, g.Rune = c.box(), before, r
 		g.X, g.Y = c.origin()
+		if before == layout.DrawnSpace && space.object() != g.Object && !g.Hidden {
+			if x, y := space.origin(); abs(x-g.X)+abs(y-g.Y) < g.Size/20 {
+				g.Before = layout.NoSpace // the space lies under this glyph, as those that carry an underline do
+			}
+		}
 		if g.Turn == layout.Upright && g.Bottom-g.Y > 1.05*g.Size && g.Y-g.Top < g.Size/2 {
 			g.Y = (g.Top+g.Bottom)/2 + g.Size/4 // a large sign in a formula hangs from its origin
 		}

@@ -44,6 +44,7 @@ func (d *Document) render(page, width, height, depth int) (_ []byte, err error) 
 	if err := d.loadPage(page); err != nil {
 		return nil, err
 	}
+	d.warnOfMissingFonts()
 	return d.draw(width, height, depth), nil
 }
 

@@ -7,6 +7,7 @@ package pdfium
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -36,7 +37,7 @@ type program struct {
 
 // Warm compiles PDFium into the cache folder, so that workers start in milliseconds.
 func Warm(engines config.Engines) error {
-	p, err := loadCached(engines.CacheDir)
+	p, err := loadCached(engines)
 	if err != nil {
 		return fmt.Errorf("fill the engine cache (DOCMILL_CACHE_DIR): %w", err)
 	}
@@ -44,26 +45,31 @@ func Warm(engines config.Engines) error {
 }
 
 // load falls back on compiling in memory, which only costs time, where there is no cache to use.
-func load(cacheDir string) (*program, error) {
-	if p, err := loadCached(cacheDir); err == nil {
+func load(engines config.Engines) (*program, error) {
+	if p, err := loadCached(engines); err == nil {
 		return p, nil
 	}
 	return compile(wazy.NewCompilationCache())
 }
 
-func loadCached(dir string) (*program, error) {
-	if dir == "" {
-		userDir, err := os.UserCacheDir()
-		if err != nil {
-			return nil, err
-		}
-		dir = filepath.Join(userDir, "docmill")
+func cacheDir(engines config.Engines) string { return filepath.Join(engines.Cache(), "pdfium") }
+
+// loadCompiled needs no right to write, and fails if the cache does not hold this build.
+func loadCompiled(dir string) (*program, error) {
+	cache, err := wazy.NewCompilationCacheWithDirReadOnly(dir)
+	if err != nil {
+		return nil, err
 	}
-	dir = filepath.Join(dir, "pdfium")
-	if cache, err := wazy.NewCompilationCacheWithDirReadOnly(dir); err == nil {
-		if p, err := compile(cache); err == nil {
-			return p, nil
-		}
+	return compile(cache)
+}
+
+func loadCached(engines config.Engines) (*program, error) {
+	if engines.Cache() == "" {
+		return nil, errors.New("there is no cache folder")
+	}
+	dir := cacheDir(engines)
+	if p, err := loadCompiled(dir); err == nil {
+		return p, nil
 	}
 	cache, err := wazy.NewCompilationCacheWithDir(dir)
 	if err != nil {

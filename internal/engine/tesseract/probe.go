@@ -56,3 +56,4 @@ func (r *Reader) probe(s sheet) (attempt, error) {
 	}
 	return best, nil
 }
+

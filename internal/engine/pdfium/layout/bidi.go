@@ -63,6 +63,7 @@ func visualOrder(glyphs []Glyph) []cluster {
 	var clusters []cluster
 	var marks []Glyph
 	for i, g := range glyphs {
+		g.Left = min(g.Left, g.X) // a glyph with a replacement text has only the box of its ink
 		switch last := len(clusters) - 1; {
 		case isMark(g.Rune):
 			marks = append(marks, g)
@@ -141,6 +142,9 @@ func isSpace(left, right cluster) bool {
 	gap := (right.Left - left.Right) / max(a.Size, b.Size)
 	// The engine gives a word's letters in the order of reading, so the space comes before the one that is read later.
 	drawn := left.kind == leftward && right.kind == leftward && a.Before == DrawnSpace
+	if isMark(left.glyphs[len(left.glyphs)-1].Rune) || isMark(right.glyphs[len(right.glyphs)-1].Rune) {
+		gap -= 0.25 // the box may be that of the mark
+	}
 	return gap > 0.12 || drawn || a.Rune < 0 || b.Rune < 0
 }
 
