@@ -32,6 +32,8 @@ func (c *Coordinator) sweeps() []sweep {
 		{"lost events", slow, 30 * time.Second, c.sweepGone},
 		{"store outage", quick, 30 * time.Second, c.endOutage},
 		{"batch counts", quick, time.Minute, c.Ledger.FoldBatchCounts},
+		{"tallies", slow, time.Minute, c.Ledger.Tally},
+		{"polls", slow, 30 * time.Second, c.notePolls},
 		{"litter", slow, 10 * time.Minute, c.sweepLitter},
 	}
 	if retention := time.Duration(c.Settings.Work.Retention); retention > 0 {
@@ -143,4 +145,14 @@ func (c *Coordinator) sweepLitter(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// notePolls lets the API and the doctor, which cannot ask a coordinator, see that its poll loops go round.
+func (c *Coordinator) notePolls(ctx context.Context) error {
+	for name, consumer := range c.consumers {
+		if err := c.Ledger.NotePoll(ctx, ledger.Poll{Consumer: name, Age: time.Since(consumer.Stats().LastPoll)}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -32,6 +32,11 @@ func (s *Store) try(ctx context.Context, what action, stall time.Duration, call 
 	if !w.kept {
 		w.close()
 	}
+	if err != nil && ctx.Err() == nil {
+		if code := task.CodeOf(err); code == task.StorageUnavailable || code == task.StorageDenied {
+			s.failedTries.Add(1)
+		}
+	}
 	return err
 }
 

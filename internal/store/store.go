@@ -37,6 +37,7 @@ type Store struct {
 	settings config.Store
 	// writeFailed makes Probe try a write: a store that is full or read-only still answers reads.
 	writeFailed atomic.Bool
+	failedTries atomic.Int64
 }
 
 // New makes a client. It does not contact the store.
@@ -68,6 +69,9 @@ func New(ctx context.Context, settings config.Store) (*Store, error) {
 
 // Bucket is the bucket that takes uploads and outputs.
 func (s *Store) Bucket() string { return s.settings.Bucket }
+
+// FailedTries counts the tries that failed by the store's fault, whether or not a later one succeeded.
+func (s *Store) FailedTries() int64 { return s.failedTries.Load() }
 
 // Probe makes one quick try at docmill's own bucket. When it fails, the fault is the store's and no document's.
 func (s *Store) Probe(ctx context.Context) error {

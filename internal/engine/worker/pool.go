@@ -72,10 +72,12 @@ func NewPool(options Options) *Pool {
 	options.Engines.WorkerMemory = cmp.Or(options.Engines.WorkerMemory, defaults.WorkerMemory)
 	options.Engines.WorkerFiles = cmp.Or(options.Engines.WorkerFiles, defaults.WorkerFiles) * max(options.FilesScale, 1)
 	options.TempDir = cmp.Or(options.TempDir, os.TempDir())
-	return &Pool{
+	pool := &Pool{
 		options: options, slots: make(chan struct{}, max(options.Size, 1)),
 		closing: make(chan struct{}), running: map[*process]struct{}{},
 	}
+	openPools.Store(pool, nil)
+	return pool
 }
 
 // Worker is the use of one worker for one file, by one goroutine.
@@ -193,8 +195,24 @@ func (pool *Pool) Stats() Stats {
 	return stats
 }
 
+// openPools is a set of *Pool.
+var openPools sync.Map
+
+// TotalStats adds up the state of this process's open pools.
+func TotalStats() (total Stats) {
+	for pool := range openPools.Range {
+		s := pool.(*Pool).Stats()
+		total = Stats{
+			Running: total.Running + s.Running, Busy: total.Busy + s.Busy, Memory: total.Memory + s.Memory, Started: total.Started + s.Started,
+			Crashed: total.Crashed + s.Crashed, Killed: total.Killed + s.Killed, Recycled: total.Recycled + s.Recycled,
+		}
+	}
+	return total
+}
+
 // Close kills every worker, busy or not, and returns once nothing of them is left. Its error is always nil.
 func (pool *Pool) Close() error {
+	openPools.Delete(pool)
 	pool.mu.Lock()
 	if !pool.closed {
 		pool.closed = true

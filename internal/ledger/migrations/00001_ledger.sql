@@ -111,6 +111,8 @@ CREATE TABLE history (
     timings json,
     PRIMARY KEY (task_id, id)
 );
+-- Finds the newest entries, and is hardly written to. The expression keeps the planner off the primary key.
+CREATE INDEX history_tail ON history USING brin ((id + 0)) WITH (autosummarize = on);
 
 -- Records that never became a task. One record may hold several requests, told apart by item.
 CREATE TABLE rejects (
@@ -154,6 +156,36 @@ CREATE TABLE litter (
     due_at  timestamptz NOT NULL
 );
 CREATE INDEX litter_due ON litter (due_at);
+
+-- Running totals of history and rejects, up to the ids in tallied. They outlive the rows that they count.
+CREATE TABLE tallied (
+    history_id bigint NOT NULL,
+    reject_id  bigint NOT NULL
+);
+INSERT INTO tallied VALUES (0, 0);
+
+CREATE TABLE event_tallies (
+    type   text   NOT NULL,
+    event  text   NOT NULL,
+    code   text   NOT NULL,
+    events bigint NOT NULL,
+    PRIMARY KEY (type, event, code)
+);
+
+CREATE TABLE time_tallies (
+    type    text   NOT NULL,
+    stage   text   NOT NULL,
+    up_to   float8 NOT NULL, -- seconds; a time is counted under the lowest bound that holds it
+    times   bigint NOT NULL,
+    seconds float8 NOT NULL,
+    PRIMARY KEY (type, stage, up_to)
+);
+
+-- When any coordinator's poll loop last went round.
+CREATE TABLE polls (
+    consumer text PRIMARY KEY,
+    at       timestamptz NOT NULL
+);
 
 -- A batch's progress is the sum of its rows. Changes only append, so they never wait for each other; the sweeper folds them.
 CREATE TABLE batch_counts (
