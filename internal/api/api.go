@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/docmill/docmill/internal/admission"
 	"github.com/docmill/docmill/internal/cleanup"
 	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/console"
 	"github.com/docmill/docmill/internal/courier"
 	"github.com/docmill/docmill/internal/ledger"
 	"github.com/docmill/docmill/internal/store"
@@ -39,6 +41,8 @@ type server struct {
 	origins *http.CrossOriginProtection
 	token   [sha256.Size]byte
 	mux     *http.ServeMux
+	// overviews has an entry for each window that may be asked for.
+	overviews map[time.Duration]*overviewCache
 }
 
 // handler answers a request, or returns the error to answer with.
@@ -64,6 +68,7 @@ func (s *server) routes() map[string]handler {
 		"POST /v1/batches/{id}/cancel":      s.cancelBatch,
 		"GET /v1/dead-letters":              s.deadLetters,
 		"GET /v1/rejects":                   s.listRejects,
+		"GET /v1/overview":                  s.overview,
 		"GET /v1/lanes":                     s.listLanes,
 		"POST /v1/lanes/{type}/pause":       s.setPaused(true),
 		"POST /v1/lanes/{type}/resume":      s.setPaused(false),
@@ -77,10 +82,12 @@ func New(parts Parts) http.Handler {
 	s := &server{
 		Parts: parts, desk: admission.New(parts.Settings), watcher: newWatcher(parts.Ledger),
 		origins: http.NewCrossOriginProtection(), token: sha256.Sum256([]byte(parts.Settings.API.Token)), mux: http.NewServeMux(),
+		overviews: newOverviewCaches(),
 	}
 	for pattern, handle := range s.routes() {
 		s.mux.Handle(pattern, s.traced(pattern, handle))
 	}
+	console.Register(s.mux)
 	s.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.fail(w, r, s.unrouted(w, r)) })
 	return s
 }

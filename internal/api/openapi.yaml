@@ -337,6 +337,30 @@ paths:
                         body: {type: string, description: "The first 4 KiB of the record as text, without any password."}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/overview:
+    get:
+      operationId: overview
+      summary: Get each type's backlog, throughput and latency over time
+      description: |
+        The window has 60 periods; the last is still running. Only each task's current run counts.
+        A reading that was slow to make is reused for up to a minute: now says when it was made.
+      parameters:
+        - {name: window, in: query, schema: {type: string, enum: [5m, 15m, 1h, 6h, 24h], default: 15m}}
+      responses:
+        "200":
+          description: One entry for each type.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [start, now, periodSeconds, lanes]
+                properties:
+                  start: {type: string, format: date-time}
+                  now: {type: string, format: date-time}
+                  periodSeconds: {type: integer}
+                  lanes: {type: array, items: {$ref: "#/components/schemas/LaneActivity"}}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/lanes:
     get:
       operationId: listLanes
@@ -390,6 +414,13 @@ paths:
         "200": {$ref: "#/components/responses/Tally"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /:
+    get:
+      operationId: console
+      summary: The web console
+      security: []
+      responses:
+        "200": {description: Its page., content: {text/html: {}}}
   /openapi.yaml:
     get:
       operationId: specification
@@ -677,3 +708,22 @@ components:
         paused: {type: boolean}
         outage: {type: string, description: The store's fault that holds the lane until the store is back.}
         since: {type: string, format: date-time}
+
+    LaneActivity:
+      type: object
+      required: [lane, unfinished, periods]
+      properties:
+        lane: {$ref: "#/components/schemas/Lane"}
+        unfinished: {type: object, additionalProperties: {type: integer}, description: Unfinished tasks by status.}
+        oldest: {type: string, format: date-time, description: When the earliest of them was accepted or replayed.}
+        periods:
+          type: array
+          items:
+            type: object
+            required: [backlog, succeeded, failed]
+            properties:
+              backlog: {type: integer, minimum: 0, description: Tasks unfinished at the period's end.}
+              succeeded: {type: integer, minimum: 0}
+              failed: {type: integer, minimum: 0}
+              p50Ms: {type: number, description: From request to success; absent if nothing succeeded.}
+              p99Ms: {type: number}

@@ -1,0 +1,38 @@
+// The filtered, paged list of tasks. The filter lives in the address, so a view can be passed on.
+
+import { get, withQuery } from "./api.js";
+import { fieldsOf, html } from "./dom.js";
+import { live } from "./live.js";
+import { taskTable } from "./task-table.js";
+import { statuses, types } from "./types.js";
+import { empty, field, heading, link, pager, select } from "./widgets.js";
+
+/** @param {import("./types.js").Visit} visit */
+export function tasksPage({ query, signal }) {
+  const load = () => get(withQuery("tasks", { limit: "50", ...Object.fromEntries(query) }), signal);
+  const none = query.size
+    ? empty("No task matches", link("#/tasks", "Clear the filter"), " to see them all.")
+    : empty("No tasks yet", link("#/upload", "Upload a document"), ", or run ", html("code", {}, "docmill submit"), ".");
+  return [heading("Tasks"), filterForm(query), live(signal, load, (/** @type {import("./types.js").TaskPage} */ page) =>
+    [page.tasks.length ? taskTable(page.tasks) : none, pager("#/tasks", query, page.next)])];
+}
+
+/** @param {URLSearchParams} query */
+function filterForm(query) {
+  /** @param {string} name @param {(string | [string, string])[]} choices */
+  const choice = (name, choices) => {
+    const element = select(name, [["", "any"], ...choices], query.get(name));
+    element.addEventListener("change", () => form.requestSubmit());
+    return element;
+  };
+  const input = (/** @type {string} */ name) => html("input", { name, value: query.get(name) ?? "", autocomplete: "off" });
+  const form = html("form", { class: "filters", submit: (event) => {
+    event.preventDefault();
+    location.assign(withQuery("#/tasks", fieldsOf(form)));
+  } },
+  field("Status", choice("status", statuses)), field("Type", choice("type", types)),
+  field("Accepted", choice("since", [["1h", "in the last hour"], ["24h", "in the last day"], ["7d", "in the last week"]])),
+  field("Batch", input("batchId")), field("Document id", input("docId")), field("Error code", input("error")),
+  html("button", {}, "Filter"));
+  return form;
+}
