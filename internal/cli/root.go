@@ -30,6 +30,8 @@ func commands() []*cobra.Command {
 		replayCommand(),
 		pauseCommand(),
 		resumeCommand(),
+		lagCommand(),
+		doctorCommand(),
 		purgeCommand(),
 		drillCommand(),
 		recoverCommand(),

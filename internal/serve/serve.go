@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -25,11 +26,15 @@ import (
 	"github.com/docmill/docmill/internal/engine/pdfium"
 	"github.com/docmill/docmill/internal/kafka"
 	"github.com/docmill/docmill/internal/ledger"
+	"github.com/docmill/docmill/internal/metrics"
 	"github.com/docmill/docmill/internal/runner"
 	"github.com/docmill/docmill/internal/telemetry"
 	"github.com/docmill/docmill/internal/tempdir"
 	"github.com/docmill/docmill/task"
 )
+
+// tempPrefix starts the name of each process's temporary folder.
+const tempPrefix = "docmill-fn-"
 
 // Roles lists what a process can be.
 func Roles() []string {
@@ -76,7 +81,7 @@ func Role(ctx context.Context, role string) error {
 		return err
 	}
 	defer stopTracing()
-	temp, err := tempdir.New(settings.Work.TempDir, "docmill-fn-")
+	temp, err := tempdir.New(settings.Work.TempDir, tempPrefix)
 	if err != nil {
 		return err
 	}
@@ -98,6 +103,7 @@ func (c process) serve(ctx context.Context, role string) (err error) {
 	if err != nil {
 		return err
 	}
+	s.metrics = append(s.metrics, metrics.Process(c.Store, filepath.Dir(c.Settings.Work.TempDir), tempPrefix))
 	if s.close != nil {
 		defer func() { err = errors.Join(err, s.close()) }()
 	}
@@ -120,7 +126,7 @@ func (c process) service(ctx context.Context, role string) (service, error) {
 		}
 		return service{handler: api.New(api.Parts{
 			Settings: c.Settings, Ledger: c.Ledger, Store: c.Store, Courier: c.Courier, Cleaner: cleanup.New(c.Ledger, c.Store), Log: c.Log,
-		})}, nil
+		}), metrics: []prometheus.Collector{metrics.Pipeline(c.Clients)}}, nil
 	case "coordinator":
 		return c.coordinatorService()
 	case ledger.NotifyLane:
@@ -131,7 +137,7 @@ func (c process) service(ctx context.Context, role string) (service, error) {
 			return service{}, err
 		}
 		s := c.functionService(ctx, role, &runner.Documents{Type: task.Type(role), Function: function, Clients: c.Clients})
-		s.close = function.Close
+		s.close, s.metrics = function.Close, []prometheus.Collector{metrics.Workers()}
 		return s, nil
 	}
 }
@@ -148,7 +154,8 @@ func (c process) coordinatorService() (service, error) {
 	if err != nil {
 		return service{}, err
 	}
-	return service{handler: http.NotFoundHandler(), healthy: coordinator.Healthy, run: func(ctx context.Context) error {
+	collectors := []prometheus.Collector{metrics.Pipeline(c.Clients), metrics.Consumers(coordinator.Consumers())}
+	return service{handler: http.NotFoundHandler(), healthy: coordinator.Healthy, metrics: collectors, run: func(ctx context.Context) error {
 		if settings := c.Settings.Kafka; settings.CreateTopics {
 			err := c.await(ctx, func(ctx context.Context) error {
 				return c.Admin.EnsureTopics(ctx, c.Topics.All(), settings.Partitions)

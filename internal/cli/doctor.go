@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/docmill/docmill/internal/backend"
+	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/doctor"
+	"github.com/docmill/docmill/internal/telemetry"
+)
+
+func doctorCommand() *cobra.Command {
+	var options doctor.Options
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "doctor", Short: "Check what docmill depends on, and say why work is waiting", Args: cobra.NoArgs,
+		Long: "Checks Kafka, topics, ledger and store by the coordinator's settings, and engines, languages, fonts and disk on this machine.\n" +
+			"It exits with 0 when nothing is wrong, and with 1 otherwise.",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if options.Window <= 0 || options.MaxWait <= 0 {
+				return usagef("--window and --max-wait must be above zero")
+			}
+			settings, err := config.Load()
+			if err != nil {
+				return err
+			}
+			clients, err := backend.Connect(cmd.Context(), settings, telemetry.NewLogger(os.Stderr, settings.Process, "doctor"))
+			if err != nil {
+				return err
+			}
+			defer clients.Close()
+			report := doctor.Examine(cmd.Context(), clients, options)
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			if asJSON {
+				err = printJSON(report)
+			} else {
+				err = printDiagnosis(report)
+			}
+			if err == nil && !report.Healthy {
+				return errReported
+			}
+			return err
+		},
+	}
+	cmd.Flags().DurationVar(&options.Window, "window", defaultLagWindow, "the `time` over which rates are measured")
+	cmd.Flags().DurationVar(&options.MaxWait, "max-wait", 30*time.Second, "the `time` that work may wait before it is called a backlog")
+	cmd.Flags().BoolVar(&options.SkipMachine, "skip-machine", false, "leave out engines, languages, fonts and disk, where no function runs on this machine")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
+	return cmd
+}
+
+func printDiagnosis(report doctor.Report) error {
+	checks := newTable()
+	for _, check := range report.Checks {
+		verdict := "FAILED"
+		if check.OK {
+			verdict = "ok"
+		}
+		checks.row(verdict, check.Name, check.Detail)
+	}
+	err := checks.Flush()
+	for _, finding := range report.Findings {
+		say("")
+		say("%s in %s: %s", finding.Cause, cmp.Or(finding.Topic, finding.Lane), finding.Detail)
+		say("  What to do: %s", finding.Advice)
+	}
+	if report.Healthy {
+		say("Nothing is wrong.")
+	}
+	return err
+}
