@@ -31,6 +31,18 @@ func names() (all []string) {
 	return all
 }
 
+func TestEverySettingIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range names() {
+		if !strings.Contains(string(page), "`"+strings.TrimPrefix(name, "DOCMILL_")+"`") {
+			t.Errorf("docs/settings.md lacks %s", name)
+		}
+	}
+}
+
 func TestSettingsAreRead(t *testing.T) {
 	s, err := load(t, map[string]string{
 		"DOCMILL_RETRY_DELAYS": "1s,2m", "DOCMILL_LEASE": "3s", "DOCMILL_TIMEOUT_OCR": "9m", "DOCMILL_RETENTION": "30d",
