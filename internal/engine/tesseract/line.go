@@ -36,7 +36,9 @@ func (l Line) Text() string {
 	return text.String()
 }
 
-func (l Line) runsDown() bool { return l.Box.Dy() > 3*l.Box.Dx() && utf8.RuneCountInString(l.Text()) > 1 }
+func (l Line) runsDown() bool {
+	return l.Box.Dy() > 3*l.Box.Dx() && utf8.RuneCountInString(l.Text()) > 1
+}
 
 // unspaced reports whether a character belongs to a script that is written without spaces.
 func unspaced(r rune) bool {

@@ -172,7 +172,7 @@ func (s survey) slope() (angle, best, level float64) {
 		sin, cos := math.Sincos(angle)
 		for i := 0; i < len(s.letters); i += 1 + len(s.letters)/mostLetters {
 			centre := s.letters[i].Min.Add(s.letters[i].Max)
-			at := ((float64(centre.Y)*cos-float64(centre.X)*sin)/2 +float64(reach))/bin + 7
+			at := ((float64(centre.Y)*cos-float64(centre.X)*sin)/2+float64(reach))/bin + 7
 			share := at - math.Floor(at)
 			counts[int(at)] += 1 - share
 			counts[int(at)+1] += share

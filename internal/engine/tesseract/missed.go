@@ -57,7 +57,9 @@ func (r *Reader) readMissed(s sheet, row image.Rectangle, main *engine) (Line, e
 // adopt adds a line that was read well enough, in place of the nonsense that was read there before.
 func (r *Reading) adopt(line Line) bool {
 	read := tallyOf(line)
-	torn := func(old Line) bool { return sharesRow(old.Box, line.Box) && 2*old.Box.Intersect(line.Box).Dx() > old.Box.Dx() }
+	torn := func(old Line) bool {
+		return sharesRow(old.Box, line.Box) && 2*old.Box.Intersect(line.Box).Dx() > old.Box.Dx()
+	}
 	if read.confidence() < sure && (read.confidence() < plausible || read.letters < 3 || slices.ContainsFunc(r.Lines, torn)) {
 		return false
 	}
@@ -88,4 +90,3 @@ func placeOf(row image.Rectangle, lines []Line) int {
 	}
 	return place
 }
-

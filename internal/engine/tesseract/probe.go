@@ -56,4 +56,3 @@ func (r *Reader) probe(s sheet) (attempt, error) {
 	}
 	return best, nil
 }
-

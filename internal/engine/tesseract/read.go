@@ -149,7 +149,9 @@ func (r *Reader) readLayout(best attempt) ([]Line, error) {
 	size := s.pixels.Rect.Size()
 	smaller := scaleTo(s.pixels, image.Pt(max(1, int(float64(size.X)*factor)), max(1, int(float64(size.Y)*factor))))
 	enlarge := func(box image.Rectangle) image.Rectangle {
-		point := func(p image.Point) image.Point { return image.Pt(p.X*size.X/smaller.Rect.Dx(), p.Y*size.Y/smaller.Rect.Dy()) }
+		point := func(p image.Point) image.Point {
+			return image.Pt(p.X*size.X/smaller.Rect.Dx(), p.Y*size.Y/smaller.Rect.Dy())
+		}
 		return image.Rectangle{Min: point(box.Min), Max: point(box.Max)}
 	}
 	lines, err := e.read(smaller, smaller.Rect, wholePage, int(nominalDPI*factor))

@@ -1,0 +1,49 @@
+package functions
+
+import (
+	"testing"
+
+	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/testdoc"
+	"github.com/docmill/docmill/task"
+)
+
+func TestASplitOrCheckpointedRunGivesTheOutputsOfAWholeOne(t *testing.T) {
+	divided := newLanes(func(s *config.Settings) { s.Work.SplitPagesOCR, s.Work.SplitPagesImages = 2, 2 })
+	defer divided.close()
+	texts := []string{"The first invoice was paid.", "The second order was late.", "The third report is short.", "The fourth notice came today."}
+	mixed := testdoc.PDF(scanned(texts[0]), testdoc.PDFLines("Born digital."), scanned(texts[1]), scanned(texts[2]), scanned(texts[3]))
+	for name, c := range map[string]struct {
+		kind   task.Type
+		source []byte
+		splits bool
+	}{
+		"text of a digital PDF": {task.Text, testdoc.TextPDF(texts...), false},
+		"text of a mixed PDF":   {task.Text, mixed, true},
+		"ocr of a PDF":          {task.OCR, mixed, true},
+		"ocr of a TIFF":         {task.OCR, multiPageTIFF(printed(texts[0]), printed(texts[1]), printed(texts[2]), printed(texts[3])), true},
+		"images":                {task.Images, mixed, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			whole := process(t, c.kind, c.source, task.Options{})
+			spec := divided.task(t, c.kind, c.source, task.Options{})
+			spec.ShortSlices = true
+			pieced := succeed(t, spec)
+			if whole.Parts > 0 || c.splits != (pieced.Parts > 1) || len(pieced.Lanes) < len(texts) {
+				t.Fatalf("%d parts against %d, in the slices %v", pieced.Parts, whole.Parts, pieced.Lanes)
+			}
+			if len(pieced.Outputs) != len(whole.Outputs) || pieced.Progress != whole.Progress {
+				t.Errorf("got %v and %v, want %v and %v", pieced.Outputs, pieced.Progress, whole.Outputs, whole.Progress)
+			}
+			for output := range whole.Outputs {
+				got, want := pieced.Read(t, output), whole.Read(t, output)
+				if output == "document.pdf" { // each file has an id of its own
+					got, want = searchableText(t, pieced), searchableText(t, whole)
+				}
+				if got != want {
+					t.Errorf("%s differs", output)
+				}
+			}
+		})
+	}
+}
