@@ -5,8 +5,7 @@ import (
 	"time"
 )
 
-// commandTimeout bounds the wait for a command that LibreOffice may have dropped without a word.
-const commandTimeout = time.Minute
+const commandTries = 30
 
 // hideChanges lays a text out with its tracked insertions in and its deletions out, as the text outputs have it.
 // Unlike accepting the changes, this also works in a protected document.
@@ -18,16 +17,19 @@ func (d *Document) hideChanges() error {
 	if !strings.Contains(changes, `"index"`) {
 		return nil
 	}
-	// A command runs on LibreOffice's own thread, and only a callback tells when it has.
+	// With a listener the command runs at once, but its report is now and then never delivered. It may be repeated.
 	listen := bind[func(*handle, uintptr, uintptr)](d.handle, documentRegisterCallback)
+	d.kit.commandDone = make(chan struct{}, 1)
 	listen(d.handle, d.kit.callback, 0)
 	defer listen(d.handle, 0, 0)
-	bind[func(*handle, string, string, bool)](d.handle, documentPostCommand)(d.handle,
-		".uno:ShowTrackedChanges", `{"ShowTrackedChanges": {"type": "boolean", "value": "false"}}`, true)
-	select {
-	case <-d.kit.commandDone:
-		return nil
-	case <-time.After(commandTimeout):
-		return failed("it did not hide the tracked changes")
+	for range commandTries {
+		bind[func(*handle, string, string, bool)](d.handle, documentPostCommand)(d.handle,
+			".uno:ShowTrackedChanges", `{"ShowTrackedChanges": {"type": "boolean", "value": "false"}}`, true)
+		select {
+		case <-d.kit.commandDone:
+			return nil
+		case <-time.After(time.Second):
+		}
 	}
+	return failed("it did not hide the tracked changes")
 }

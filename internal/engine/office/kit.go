@@ -80,7 +80,7 @@ func startKit(engines config.Engines) (*kit, error) {
 	}
 	var hook func(program, profile string) *handle
 	purego.RegisterLibFunc(&hook, loaded, "libreofficekit_hook_2")
-	k := &kit{commandDone: make(chan struct{}, 1)}
+	k := &kit{}
 	k.callback = purego.NewCallback(k.onEvent)
 	restoreSignals := saveSignals()
 	k.office = hook(program, fileURL(profile))

@@ -71,7 +71,7 @@ func TestMarkdown(t *testing.T) {
 				"<</Subtype/Widget/FT/Tx/Ff 8192/T(secret)/V(masked)" + rect(520) + ">>",
 				"<</Subtype/Widget/FT/Tx/F 2/T(unseen)/V(hidden)" + rect(460) + ">>",
 			},
-			want: "| Name: | 张三 |\n| --- | --- |\n| Agreed: | ☒ |\n| Country: | Germany |\n\nSecret:\n",
+			want: "Name: 张三\n\nAgreed: ☒\n\nCountry: Germany\n\nSecret:\n",
 		},
 		"annotations": {
 			content: at(60, 700, "Above") + at(60, 500, "Below"),

@@ -99,6 +99,9 @@ func TestSpelling(t *testing.T) {
 	named := func(glyphs, shown string) testdoc.PDFPage {
 		return testdoc.PDFPage{Fonts: namedFont(glyphs), Content: "BT /Named 12 Tf 60 700 Td " + shown + " ET"}
 	}
+	meaning := func(glyph, text string) string {
+		return fmt.Sprintf("/Span<</ActualText<FEFF%s>>>BDC (%s) Tj EMC ", text, glyph)
+	}
 	plain := func(content string) testdoc.PDFPage { return testdoc.PDFPage{Content: content} }
 	vertical := func(x int, text string) string {
 		return fmt.Sprintf("BT /CID 12 Tf %d 700 Td <%s> Tj ET\n", x, strings.Trim(fmt.Sprintf("%04x", utf16.Encode([]rune(text))), "[]"))
@@ -130,7 +133,7 @@ func TestSpelling(t *testing.T) {
 		"Hebrew within English":       {named("/s/a/y/uni05E2/uni05DD/uni05E9", "[(ABCA)-400(EF)-400(ED)-400(BA)] TJ"), "says עם שם as"},
 		"brackets in Hebrew":          {named("/uni05E2/uni05DD/parenleft/parenright", "[(DBAC)-400(BA)] TJ"), "עם (עם)"},
 		"Arabic forms and a ligature": {named("/uniFEB3/uniFEFC/uniFEE1", "(CBA) Tj"), "سلام"},
-		"Arabic letters in one glyph": {named("/uni0633/uni0644/uni0645", "(C) Tj /Span<</ActualText<FEFF06440627>>>BDC (B) Tj EMC (A) Tj"), "سلام"},
+		"Arabic letters in one glyph": {named("/n/o/u", meaning("C", "0645")+meaning("B", "06440627")+meaning("A", "0633")), "سلام"},
 	} {
 		t.Run(name, func(t *testing.T) { wantText(t, c.page, c.want) })
 	}

@@ -20,6 +20,8 @@ const (
 )
 
 var (
+	zeros = string(make([]byte, 32))
+
 	directLength = regexp.MustCompile(`/Length\s+(\d{1,10})\s*[/>]`)
 	flateFirst   = regexp.MustCompile(`/Filter\s*\[?\s*/FlateDecode`)
 	// Damage to images, fonts, colour profiles and attachments loses no text, and they are most of a file.
@@ -28,7 +30,7 @@ var (
 
 // streamCheck is what a file's streams are like.
 type streamCheck struct {
-	// damaged counts the streams that lack their start or their end, or do not unpack.
+	// damaged counts the streams that lack their start or their end, or do not unpack, and the wiped places between them.
 	damaged           int
 	unpacked, largest int64
 }
@@ -52,6 +54,9 @@ func checkStreams(file *source, unpack bool, maxEach, maxAll int64) (found strea
 	s.source, s.chunk = file, s.chunk[:0]
 	for at := int64(0); found.largest <= maxEach && found.unpacked <= maxAll; {
 		keyword := s.find("stream", at)
+		if s.wiped(at, keyword) {
+			found.damaged++
+		}
 		if keyword < 0 {
 			break
 		}
@@ -88,6 +93,23 @@ func checkStreams(file *source, unpack bool, maxEach, maxAll int64) (found strea
 	return found
 }
 
+// wiped reports whether the objects between two streams, or after the last if to is -1, hold a run of zeros.
+// That is what a lost block of a disk or a download leaves, and PDFium takes it for white space.
+func (s *streamScanner) wiped(from, to int64) bool {
+	if to < 0 {
+		to = s.find("trailer", from) // padding may follow a file's end
+	}
+	at := s.findBefore(zeros, from, to)
+	if at < 0 {
+		return false
+	}
+	start := max(from, at-maxDictionary)
+	before := s.at(start, int(at-start))
+	// A palette or a signature is a string that may hold them too.
+	object := before[max(0, bytes.LastIndex(before, []byte(" obj"))):]
+	return bytes.Count(object, []byte("(")) <= bytes.Count(object, []byte(")"))
+}
+
 // end returns where the keyword after a stream's data is, and whether it is that stream's own.
 func (s *streamScanner) end(start int64, dictionary []byte) (end int64, whole bool) {
 	attachment := bytes.Contains(dictionary, []byte("/EmbeddedFile"))
@@ -120,9 +142,11 @@ func (s *streamScanner) inflate(start, end, limit int64) (size int64, intact boo
 }
 
 // find returns where a word next occurs, or -1.
-func (s *streamScanner) find(word string, from int64) int64 {
-	for len(s.at(from, len(word))) == len(word) {
-		rest := s.chunk[from-s.chunkAt:]
+func (s *streamScanner) find(word string, from int64) int64 { return s.findBefore(word, from, s.size) }
+
+func (s *streamScanner) findBefore(word string, from, to int64) int64 {
+	for from+int64(len(word)) <= to && len(s.at(from, len(word))) == len(word) {
+		rest := s.chunk[from-s.chunkAt : min(int64(len(s.chunk)), to-s.chunkAt)]
 		if i := bytes.Index(rest, []byte(word)); i >= 0 {
 			return from + int64(i)
 		}

@@ -28,12 +28,12 @@ func abs(x float32) float32 { return max(x, -x) }
 // stretch is a part of an axis.
 type stretch struct{ from, to float32 }
 
-// merged joins the stretches that are less than gap apart, in place, and returns them in order.
+// merged joins the stretches that are at most gap apart, in place, and returns them in order.
 func merged(stretches []stretch, gap float32) []stretch {
 	slices.SortFunc(stretches, func(a, b stretch) int { return cmp.Compare(a.from, b.from) })
 	joined := stretches[:0]
 	for _, s := range stretches {
-		if last := len(joined) - 1; last >= 0 && s.from-joined[last].to < gap {
+		if last := len(joined) - 1; last >= 0 && s.from-joined[last].to <= gap {
 			joined[last].to = max(joined[last].to, s.to)
 		} else {
 			joined = append(joined, s)

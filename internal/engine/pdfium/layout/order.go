@@ -10,6 +10,8 @@ const (
 	gutter = 0.6
 	// proseWidth is wider than most table cells, and narrower than a newspaper's column.
 	proseWidth = 11
+	// marginGap sets a lone first or last line apart as a header or footer, however it was drawn.
+	marginGap = 8
 	// maxDepth bounds columns within columns.
 	maxDepth = 8
 	// lookahead bounds the blocks that are compared with each other.
@@ -106,7 +108,9 @@ func separate(section []band, depth int) [][]band {
 	start, above := 0, span{section[0].first, section[0].last}
 	for i := 1; i < len(section); i++ {
 		b := section[i]
-		if b.Top-section[i-1].Bottom > wide*b.size && (above.last < below[i].first || below[i].last < above.first) {
+		gap := (b.Top - section[i-1].Bottom) / b.size
+		inMargin := gap > marginGap && (i == 1 && len(section[0].pieces) == 1 || i == len(section)-1 && len(b.pieces) == 1)
+		if inMargin || gap > wide && (above.last < below[i].first || below[i].last < above.first) {
 			parts, start = append(parts, separate(section[start:i], depth+1)...), i
 		}
 		above = span{min(above.first, b.first), max(above.last, b.last)}
