@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"mime/multipart"
+	"regexp"
 
 	"github.com/docmill/docmill/task"
 )
@@ -22,13 +23,16 @@ func (c *Client) Submit(ctx context.Context, request task.Request) (task.Task, e
 // askFirstAbove is the size above which an upload waits for the server's go-ahead, so that a refusal is quick.
 const askFirstAbove = 1 << 20
 
+var controls = regexp.MustCompile(`[[:cntrl:]]`)
+
 // Upload streams a file with its request. If request.Size is set, content must be that long.
 func (c *Client) Upload(ctx context.Context, request task.Request, name string, content io.Reader) (task.Task, error) {
 	var frame bytes.Buffer
 	form := multipart.NewWriter(&frame)
 	data, err := json.Marshal(request)
 	err = errors.Join(err, form.WriteField("task", string(data)))
-	_, opened := form.CreateFormFile("file", name)
+	// A header cannot carry control characters.
+	_, opened := form.CreateFormFile("file", controls.ReplaceAllString(name, "_"))
 	head := frame.Len()
 	if err := errors.Join(err, opened, form.Close()); err != nil {
 		return task.Task{}, err

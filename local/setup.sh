@@ -53,10 +53,7 @@ want_test() {
 
 want_lint() { has golangci-lint || unpackaged+=(golangci-lint); }
 
-want_bench() {
-	want_packages poppler-utils mupdf-tools ocrmypdf libpdfbox2-java
-	has java || packages+=(default-jre-headless)
-}
+want_bench() { want_packages poppler-utils ocrmypdf; }
 
 # apt_get waits for another installer's lock, and asks nothing.
 apt_get() {

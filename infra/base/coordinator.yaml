@@ -39,6 +39,8 @@ spec:
               valueFrom:
                 secretKeyRef: {name: docmill-db-app, key: uri}
             - {name: DOCMILL_TMPDIR, value: /tmp}
+            # A killed replica keeps its partitions for this long.
+            - {name: DOCMILL_KAFKA_SESSION_TIMEOUT, value: 15s}
           ports:
             - {name: http, containerPort: 8080}
           readinessProbe:

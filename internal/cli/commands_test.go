@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -100,7 +101,7 @@ func TestUpServesUntilSIGTERMAndItsEnvFileReachesIt(t *testing.T) {
 		`spec: {broker: docmill, filter: {attributes: {type: %s}}, subscriber: {uri: %q}}}`, task.EventSucceeded, subscriber.URL))
 	up := sh.start("up", "--data", data, "--listen", "127.0.0.1:0", "--manifests", "triggers")
 	testenv.Eventually(t, "docmill is ready", func() bool { return strings.Contains(up.stdout.String(), "docmill is ready at http://127.0.0.1:") })
-	user := sh.with(strings.Fields(string(must(os.ReadFile(filepath.Join(data, "env")))))...)
+	user := sh.with(strings.Fields(string(must(exec.Command("env", "-i", "sh", "-ac", `. "$0" && /usr/bin/env`, filepath.Join(data, "env")).Output())))...)
 	user.write("a.txt", "text")
 	id := lines[result](user.run(0, "process", "--json", "a.txt"), 1)[0].TaskID
 	testenv.Eventually(t, "the Trigger fires", func() bool { return len(outcomes) > 0 })
@@ -113,6 +114,14 @@ func TestUpServesUntilSIGTERMAndItsEnvFileReachesIt(t *testing.T) {
 	user.run(exitFailed, "status", id)
 	check(up.Process.Signal(syscall.SIGTERM))
 	up.exits(0)
+}
+
+func TestDrillReportsOnItsFaults(t *testing.T) {
+	t.Parallel()
+	sh := alone(t)
+	sh.run(0, "drill", "--tasks", "10", "--faults", "1", "--kinds", "kill-api", "--seed", "7").
+		prints("kill-api", "10 tasks and 1 fault from seed 7", "0 lost, 0 with two outcomes, 0 stuck")
+	sh.run(exitFailed, "drill", "--kinds", "meteor").notes("kill-function")
 }
 
 func TestMigrateManifestsAndVersion(t *testing.T) {

@@ -3,6 +3,7 @@ package config
 import (
 	"encoding/base64"
 	"errors"
+	"strings"
 )
 
 // Ledger says where PostgreSQL is, and how documents' passwords are sealed in it.
@@ -40,5 +41,10 @@ func (l Ledger) RequireURL() error {
 }
 
 func (l Ledger) validate() error {
-	return check(l.MaxConns >= 2, "DOCMILL_DATABASE_MAX_CONNS", "must be 2 or more")
+	// The driver would take anything else for a list of keywords, and try this machine's own server.
+	isURL := strings.HasPrefix(l.URL, "postgres://") || strings.HasPrefix(l.URL, "postgresql://")
+	return errors.Join(
+		check(l.URL == "" || isURL, "DOCMILL_DATABASE_URL", "must begin with postgres://, and have no quotes around it"),
+		check(l.MaxConns >= 2, "DOCMILL_DATABASE_MAX_CONNS", "must be 2 or more"),
+	)
 }

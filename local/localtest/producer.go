@@ -1,25 +1,17 @@
 package localtest
 
 import (
-	"context"
 	"strings"
 	"testing"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/docmill/docmill/local"
 )
 
 // Objects is a client of the system's store, as a user would make it.
-func (s *System) Objects() *s3.Client {
-	env := s.Env()
-	return s3.New(s3.Options{
-		BaseEndpoint: new(env["DOCMILL_S3_ENDPOINT"]), UsePathStyle: true, Region: "us-east-1",
-		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
-			return aws.Credentials{AccessKeyID: env["AWS_ACCESS_KEY_ID"], SecretAccessKey: env["AWS_SECRET_ACCESS_KEY"]}, nil
-		}),
-	})
-}
+func (s *System) Objects() *s3.Client { return local.S3Client(s.Env()) }
 
 // Bucket is the system's own bucket.
 func (s *System) Bucket() string { return s.Env()["DOCMILL_BUCKET"] }
