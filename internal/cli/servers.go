@@ -2,10 +2,12 @@ package cli
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
 
 	"github.com/docmill/docmill/internal/serve"
 	"github.com/docmill/docmill/internal/version"
@@ -23,7 +25,8 @@ func upCommand() *cobra.Command {
 				return err
 			}
 			fmt.Printf("docmill is ready at %s\nTo use it from another shell: set -a; . %s; set +a\n",
-				system.Env()["DOCMILL_URL"], shellWord(filepath.Join(system.Dir(), "env")))
+				system.Env()["DOCMILL_URL"], local.ShellWord(filepath.Join(system.Dir(), "env")))
+			fmt.Println("The console:", consoleAddress(system.Env()))
 			return system.Wait()
 		},
 	}
@@ -32,6 +35,14 @@ func upCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.ManifestsDir, "manifests", "", "a `folder` of more Triggers")
 	cmd.Flags().IntVar(&options.Coordinators, "replicas", 1, "how many coordinators and dispatchers share the work, as in a cluster")
 	return cmd
+}
+
+// consoleAddress signs its reader in, but only on a terminal: output that goes elsewhere may be a log.
+func consoleAddress(env map[string]string) string {
+	if _, err := unix.IoctlGetWinsize(unix.Stdout, unix.TIOCGWINSZ); err != nil {
+		return env["DOCMILL_URL"] + "/ (sign in with that file's DOCMILL_TOKEN)"
+	}
+	return env["DOCMILL_URL"] + "/#token=" + url.PathEscape(env["DOCMILL_TOKEN"])
 }
 
 func migrateCommand() *cobra.Command {

@@ -28,6 +28,7 @@ export function ask(title, content, verb, act) {
     refresh();
   } }, html("h2", {}, title), content, progress,
   html("div", { class: "tools" }, html("button", { type: "button", click: () => dialog.close() }, "Close"), confirm));
+  /** @type {HTMLDialogElement} */
   const dialog = html("dialog", { "aria-label": title, close: () => {
     closed.abort();
     dialog.remove();

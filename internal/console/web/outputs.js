@@ -22,6 +22,7 @@ export function outputsCard(task, signal) {
   const route = (/** @type {Output} */ output) => path`tasks/${task.taskId}/outputs/${output.name}`;
   let showing = new AbortController();
 
+  /** @returns {Promise<void>} */
   async function show(asked = false) {
     showing.abort();
     showing = new AbortController();

@@ -5,13 +5,13 @@ import { lineChart } from "./chart.js";
 import { fieldsOf, html } from "./dom.js";
 import { compact, count, duration } from "./format.js";
 import { live, refresh } from "./live.js";
+import { countScale, durationScale } from "./scales.js";
 import { badge, button, heading, listLink, muted, select, table } from "./widgets.js";
 
 /** @import {Lane, LaneActivity, Overview, Period, Visit} from "./types.js" */
 
 /** @type {[string, string][]} */
 const windows = [["5m", "Last 5 minutes"], ["15m", "Last 15 minutes"], ["1h", "Last hour"], ["6h", "Last 6 hours"], ["24h", "Last 24 hours"]];
-const latencySteps = [10, 25, 50, 100, 250, 500, 1e3, 2e3, 5e3, 1e4, 15e3, 3e4, 6e4, 12e4, 3e5, 6e5, 18e5, 36e5, 108e5, 216e5];
 
 /** @param {Visit} visit */
 export function overviewPage({ query, signal }) {
@@ -19,6 +19,7 @@ export function overviewPage({ query, signal }) {
   const percentile = query.get("latency") === "p50Ms" ? "p50Ms" : "p99Ms";
   const [latencyChoice, windowChoice] = [select("latency", [["p99Ms", "P99 latency"], ["p50Ms", "Median latency"]], percentile), select("window", windows, window)];
   [latencyChoice.ariaLabel, windowChoice.ariaLabel] = ["Latency", "Window"];
+  /** @type {HTMLFormElement} */
   const form = html("form", { class: "tools", change: () => location.assign(withQuery("#/", fieldsOf(form))) }, latencyChoice, windowChoice);
   return [heading("Overview", form), live(signal, () => get(withQuery("overview", { window }), signal),
     (/** @type {Overview} */ overview) => [totals(overview), charts(overview, percentile), lanes(overview)])];
@@ -55,11 +56,11 @@ function charts({ lanes, start, now, periodSeconds }, percentile) {
   const rates = series((period) => ((period.succeeded + period.failed) * 60) / periodSeconds)
     .map(({ name, values }) => ({ name, values: [...values.slice(0, -1), undefined] }));
   return html("div", { class: "charts" },
-    lineChart({ title: "Backlog", unit: "unfinished tasks", times, series: series((period) => period.backlog), word: compact }),
-    lineChart({ title: "Throughput", unit: "tasks a minute", times, series: rates, word: compact }),
+    lineChart({ title: "Backlog", unit: "unfinished tasks", times, series: series((period) => period.backlog), word: compact, scale: countScale }),
+    lineChart({ title: "Throughput", unit: "tasks a minute", times, series: rates, word: compact, scale: countScale }),
     lineChart({
       title: "Latency", unit: `${percentile === "p50Ms" ? "median" : "P99"}, request to success`, times,
-      series: series((period) => period[percentile]), word: duration, steps: latencySteps,
+      series: series((period) => period[percentile]), word: duration, scale: durationScale,
     }));
 }
 

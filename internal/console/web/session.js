@@ -21,7 +21,8 @@ export function signOut() {
 
 /** Takes the token out of an address that ends in #token=…, a part that browsers send to no server. */
 export function adoptTokenFromAddress() {
-  const given = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
+  // All the rest is the token, and a plus sign in it is no space.
+  const given = new URLSearchParams(location.hash.slice(1).replace(/[+&]/g, encodeURIComponent)).get("token");
   if (!given) return;
   history.replaceState(null, "", "#/");
   sessionStorage.setItem(key, given);
