@@ -3,8 +3,8 @@ LDFLAGS = -s -X github.com/docmill/docmill/internal/version.Version=$(VERSION)
 DIST = docmill-$(VERSION)-linux-$(shell go env GOARCH)
 
 # The packages whose goroutines share state. They are tested under the race detector, and the rest without.
-CONCURRENT = ./internal/ledger ./internal/kafka ./internal/runner ./internal/coordinator ./internal/api \
-	./internal/engine/worker ./local/knative
+CONCURRENT = ./internal/ledger ./internal/kafka ./internal/runner ./internal/coordinator ./internal/store \
+	./internal/engine/worker ./functions/notify ./local/knative
 SEQUENTIAL = $(filter-out $(shell go list $(CONCURRENT)),$(shell go list ./...))
 GOTEST = DOCMILL_TEST_PROGRAMS='$(CURDIR)/bin/test' go test -count=1 -vet=off -timeout=20m
 

@@ -5,18 +5,17 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/docmill/docmill/client"
+	"github.com/docmill/docmill/internal/config"
 	"github.com/docmill/docmill/local"
 	"github.com/docmill/docmill/task"
 )
@@ -77,14 +76,9 @@ func inLab(ctx context.Context, run func(*lab) []row) (rows []row, err error) {
 // start runs a system on the lab's data folder, in place of any that runs. Of the shell's settings it takes none.
 func (l *lab) start(settings map[string]string) {
 	l.stop()
-	env := map[string]string{}
-	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "DOCMILL_") {
-			env[name] = ""
-		}
-	}
-	maps.Copy(env, settings)
-	l.system = get(local.Start(l.ctx, local.Options{DataDir: filepath.Join(l.dir, "data"), Env: env, Log: l.log, Executable: get(filepath.Abs(*executable))}))
+	l.system = get(local.Start(l.ctx, local.Options{
+		DataDir: filepath.Join(l.dir, "data"), Env: settings, OnlyEnv: true, Log: l.log, Executable: get(filepath.Abs(*executable)),
+	}))
 	l.env = l.system.Env()
 	l.api, l.objects = client.New(l.env["DOCMILL_URL"], l.env["DOCMILL_TOKEN"]), local.S3Client(l.env)
 }
@@ -134,7 +128,7 @@ func (l *lab) await(id string) task.Task {
 // docmill is the command, aimed at the lab's system if one runs.
 func (l *lab) docmill(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(l.ctx, *executable, args...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "DOCMILL_") })
+	cmd.Env = config.BareEnviron()
 	if l.system != nil {
 		for name, value := range l.env {
 			cmd.Env = append(cmd.Env, name+"="+value)

@@ -133,14 +133,18 @@ func (f *folder) replace(name string, content []byte, durable bool) error {
 
 var needsNoQuotes = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
+// ShellWord quotes text for a shell, if it needs that.
+func ShellWord(text string) string {
+	if needsNoQuotes.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
 func (f *folder) writeEnv(env map[string]string) error {
 	var text []byte
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		value := env[name]
-		if !needsNoQuotes.MatchString(value) {
-			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
-		}
-		text = fmt.Appendf(text, "%s=%s\n", name, value)
+		text = fmt.Appendf(text, "%s=%s\n", name, ShellWord(env[name]))
 	}
 	return f.replace(envFile, text, false)
 }

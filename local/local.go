@@ -35,6 +35,8 @@ type Options struct {
 	ManifestsDir string
 	// Env holds settings that win over this process's environment. An empty value unsets one.
 	Env map[string]string
+	// OnlyEnv leaves out the settings in this process's environment.
+	OnlyEnv bool
 	// Log takes every part's output. If it is nil, an error from Start quotes the last lines.
 	Log io.Writer
 	// Temporary skips syncs to disk: data then survives kill -9, but not a power cut. An empty DataDir implies it.

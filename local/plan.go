@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/docmill/docmill/internal/config"
 	"github.com/docmill/docmill/local/port"
 	"github.com/docmill/docmill/local/postgres"
 )
@@ -46,7 +47,7 @@ type plan struct {
 }
 
 func makePlan(options Options, folder *folder) (*plan, error) {
-	p := &plan{env: environment(options.Env), reserved: map[string]*port.Reservation{}, state: folder.state}
+	p := &plan{env: environment(options), reserved: map[string]*port.Reservation{}, state: folder.state}
 	if err := errors.Join(p.placeServers(), p.placeRoles(options)); err != nil {
 		p.release()
 		return nil, err
@@ -64,13 +65,16 @@ func makePlan(options Options, folder *folder) (*plan, error) {
 	return p, nil
 }
 
-func environment(overrides map[string]string) map[string]string {
-	env := map[string]string{}
-	for _, entry := range os.Environ() {
+func environment(options Options) map[string]string {
+	env, inherited := map[string]string{}, os.Environ()
+	if options.OnlyEnv {
+		inherited = config.BareEnviron()
+	}
+	for _, entry := range inherited {
 		name, value, _ := strings.Cut(entry, "=")
 		env[name] = value
 	}
-	maps.Copy(env, overrides)
+	maps.Copy(env, options.Env)
 	maps.DeleteFunc(env, func(_, value string) bool { return value == "" })
 	return env
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docmill/docmill/client"
+	"github.com/docmill/docmill/internal/wait"
 	"github.com/docmill/docmill/task"
 )
 
@@ -108,8 +109,8 @@ func follow(ctx context.Context, api *client.Client, name string) (client.Batch,
 			return batch, err
 		}
 		line.update(func() { shown = batch })
-		if err := sleep(ctx, pause); err != nil {
-			return batch, err
+		if !wait.For(ctx, pause) {
+			return batch, ctx.Err()
 		}
 		if batch.Rate == 0 {
 			line.noteHeldLanes(ctx, api)

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/docmill/docmill/client"
+	"github.com/docmill/docmill/internal/wait"
 )
 
 const (
@@ -63,8 +64,8 @@ func retry(ctx context.Context, patience time.Duration, call func() error) error
 		if !passing(err) || time.Now().After(deadline) {
 			return err
 		}
-		if err := sleep(ctx, pause); err != nil {
-			return err
+		if !wait.For(ctx, pause) {
+			return ctx.Err()
 		}
 	}
 }
@@ -83,14 +84,6 @@ func isLocal(err error) bool {
 	_, path := errors.AsType[*fs.PathError](err)
 	_, link := errors.AsType[*os.LinkError](err)
 	return path || link
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(pause):
-	}
-	return ctx.Err()
 }
 
 // withAPI makes the body of a command that calls the system at DOCMILL_URL.

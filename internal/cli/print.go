@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -40,16 +39,6 @@ func say(format string, args ...any) { fmt.Println(printable(fmt.Sprintf(format,
 // note writes a line that is no part of the result.
 func note(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, printable(fmt.Sprintf(format, args...)))
-}
-
-var needsNoQuotes = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// shellWord quotes text, if need be, for a command that the user may paste.
-func shellWord(text string) string {
-	if needsNoQuotes.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 func number(n int) string { return humanize.Comma(int64(n)) }

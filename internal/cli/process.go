@@ -79,7 +79,7 @@ func (f *processFlags) plan(args []string, batchID string) ([]job, error) {
 	w := walker{include: f.include, skip: func(path, reason string) { note("skipped %s: %s", path, reason) }}
 	w.avoid, _ = os.Stat(out)
 	if i := slices.IndexFunc(args, isPrefix); i >= 0 {
-		return nil, usagef("process takes files and folders: use `docmill submit %s`", shellWord(args[i]))
+		return nil, usagef("process takes files and folders: use `docmill submit %s`", local.ShellWord(args[i]))
 	}
 	inputs := slices.Collect(w.all(args))
 	jobs := make([]job, len(inputs))

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/docmill/docmill/client"
+	"github.com/docmill/docmill/internal/wait"
 	"github.com/docmill/docmill/task"
 )
 
@@ -252,8 +253,8 @@ func (r *replayer) confirm(ctx context.Context, sent []target) error {
 	defer line.close()
 	for chunk := range slices.Chunk(slices.Clone(sent), client.MaxBulk) {
 		for moved, pause := time.Now(), 10*time.Millisecond; len(chunk) > 0; pause = min(pause*5/4, 500*time.Millisecond) {
-			if err := sleep(ctx, pause); err != nil {
-				return err
+			if !wait.For(ctx, pause) {
+				return ctx.Err()
 			}
 			ids := make([]string, len(chunk))
 			for i, t := range chunk {

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"slices"
+	"strings"
 
 	"github.com/kelseyhightower/envconfig"
 
@@ -56,6 +59,13 @@ func Load() (Settings, error) {
 		s.Process.validate(), s.Work.validate(), s.Engines.validate(), validateLimits(s.Limits),
 		s.Kafka.validate(), s.Ledger.validate(), s.Store.validate(), s.API.validate(),
 	)
+}
+
+// BareEnviron is this process's environment without docmill's settings, for a child that must reach none of their services.
+func BareEnviron() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "DOCMILL_") && !strings.HasPrefix(entry, "DOCMILL_CACHE_DIR=")
+	})
 }
 
 func read[Section any](section *Section) error {

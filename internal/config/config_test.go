@@ -58,11 +58,24 @@ func TestSettingsAreRead(t *testing.T) {
 	}
 }
 
+func TestEveryNumberSwitchAndDurationIsChecked(t *testing.T) {
+	for section := range reflect.TypeFor[Settings]().Fields() {
+		for field := range section.Type.Fields() {
+			if name := field.Tag.Get("envconfig"); field.Type.Kind() != reflect.String && field.Type != reflect.TypeFor[[]string]() {
+				if _, err := load(t, map[string]string{name: "?"}); err == nil || !strings.Contains(err.Error(), name) {
+					t.Errorf("%s: got %v", name, err)
+				}
+			}
+		}
+	}
+}
+
 func TestAWrongValueIsRefusedByNameWithoutItsSecret(t *testing.T) {
 	for name, value := range map[string]string{
 		"DOCMILL_LEASE": "15", "DOCMILL_RETRY_DELAYS": "1s,2s,3s,4s", "DOCMILL_TIMEOUT_TEXT": "0s", "DOCMILL_MAX_PAGES": "many",
 		"DOCMILL_MAX_SOURCE_SIZE": "big", "DOCMILL_UPLOAD_TYPES": "zip", "DOCMILL_LOG_FORMAT": "xml", "PORT": "70000",
 		"DOCMILL_CALLBACK_KEYS": "whsec_hunter2", "DOCMILL_PASSWORD_KEYS": "hunter2", "DOCMILL_KAFKA_AUTO_COMMIT": "true",
+		"DOCMILL_DATABASE_URL": "'postgres://a:hunter2@b'", "DOCMILL_KAFKA_SASL_MECHANISM": "GSSAPI",
 		"DOCMILL_KAFKA_SESSION_TIMEOUT": "1s", "DOCMILL_S3_ENDPOINT": "http://user:hunter2@store",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -89,18 +89,6 @@ func backoff(failures int) time.Duration {
 	return 50 * time.Millisecond << min(max(failures-1, 0), 5)
 }
 
-// sleep reports whether it waited for all of d.
-func sleep(ctx context.Context, d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
 // ErrSettings marks a failure that waiting cannot cure: a refused login, certificate, permission or setting.
 var ErrSettings = errors.New("the settings for Kafka are wrong")
 

@@ -12,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/wait"
 )
 
 // NoDrain, as [ConsumerOptions].Drain, never waits for work in flight.
@@ -132,7 +133,7 @@ func (c *Consumer) run(ctx context.Context) error {
 		}
 		c.rejoins.Add(1)
 		c.log.Warn("joining the consumer group afresh", "cause", err)
-		sleep(ctx, backoff(3))
+		wait.For(ctx, backoff(3))
 	}
 }
 
@@ -163,7 +164,7 @@ func (c *Consumer) persist(ctx context.Context, step func(context.Context, *Admi
 		if worthLogging(failures) {
 			c.log.Warn("waiting for Kafka", "error", err)
 		}
-		sleep(ctx, backoff(failures))
+		wait.For(ctx, backoff(failures))
 	}
 }
 

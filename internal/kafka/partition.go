@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/docmill/docmill/internal/wait"
 )
 
 // queueBytes is the high-water mark of a partition whose records are large.
@@ -173,7 +175,7 @@ func (p *partition) hold(until time.Time) {
 	}
 	count(+1)
 	defer count(-1)
-	sleep(p.feeding, time.Until(until))
+	wait.For(p.feeding, time.Until(until))
 }
 
 // quarantine reports whether the record was put aside; until then it is unfinished.
@@ -199,7 +201,7 @@ func (p *partition) backOff(record *kgo.Record, failures int, cause error) bool 
 	if worthLogging(failures) {
 		p.log.Warn("a record could not be handled; trying again", "offset", record.Offset, "failures", failures, "error", cause)
 	}
-	return sleep(p.feeding, backoff(failures))
+	return wait.For(p.feeding, backoff(failures))
 }
 
 // worthLogging thins a run of failures to the 1st, 2nd, 4th, 8th and so on.

@@ -12,6 +12,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/docmill/docmill/internal/wait"
 )
 
 const (
@@ -97,7 +99,7 @@ func (s *session) run() error {
 			}
 			failures++
 			s.onPollError(err)
-			sleep(s.ctx, backoff(failures))
+			wait.For(s.ctx, backoff(failures))
 		}
 		cancel()
 		s.commitInBackground()
@@ -206,7 +208,7 @@ func (s *session) giveUp(partitions []*partition) {
 		}
 	}()
 	if !s.opts.DrainOnlyAtStop || s.running.Err() != nil {
-		sleep(drained, s.opts.Drain)
+		wait.For(drained, s.opts.Drain)
 	}
 	for _, p := range partitions {
 		p.stopWorking()

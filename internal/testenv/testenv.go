@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/docmill/docmill/internal/config"
 	"github.com/docmill/docmill/local/port"
 )
 
@@ -74,7 +75,7 @@ func AtExit(stop func()) {
 
 // Environ is this process's environment without the DOCMILL_ settings of whoever runs the tests.
 func Environ() []string {
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "DOCMILL_") })
+	return config.BareEnviron()
 }
 
 // Addr reserves a loopback address until the test ends. Servers may listen on it, stop and listen again.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/docmill/docmill/client"
 	"github.com/docmill/docmill/internal/ledger"
+	"github.com/docmill/docmill/internal/wait"
 	"github.com/docmill/docmill/task"
 )
 
@@ -168,7 +169,7 @@ func (r *Report) judge(j *job, found map[*job]finding, w *witness) {
 
 // strays gives the collector its grace, and then names the objects that it has left.
 func (d *drill) strays(ctx context.Context, referenced map[string]bool) ([]string, error) {
-	for deadline := time.Now().Add(d.Patience + 5*d.settings.Work.Lease); ; pause(ctx, time.Second) {
+	for deadline := time.Now().Add(d.Patience + 5*d.settings.Work.Lease); ; wait.For(ctx, time.Second) {
 		strays := []string{}
 		pages := s3.NewListObjectsV2Paginator(d.producer.objects, &s3.ListObjectsV2Input{
 			Bucket: new(d.pipeline.env["DOCMILL_BUCKET"]), Prefix: new(ledger.OwnPrefix),

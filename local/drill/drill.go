@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/wait"
 )
 
 // Options says how hard to drill.
@@ -162,7 +163,7 @@ func (d *drill) runWave(ctx context.Context, jobs []*job, f fault) (time.Duratio
 		defer close(sent)
 		sent <- d.producer.send(sending, late)
 	}()
-	pause(ctx, time.Duration(d.random.IntN(30))*time.Millisecond)
+	wait.For(ctx, time.Duration(d.random.IntN(30))*time.Millisecond)
 	d.sent = append(d.sent, jobs...)
 	if err := f.inject(sending, d, &wave{jobs: jobs, late: sent}); err != nil {
 		return 0, err
@@ -181,18 +182,11 @@ func (d *drill) runWave(ctx context.Context, jobs []*job, f fault) (time.Duratio
 		if time.Since(moved) > d.Patience {
 			return 0, errStalled
 		}
-		if pause(ctx, 10*time.Millisecond); ctx.Err() != nil {
+		if wait.For(ctx, 10*time.Millisecond); ctx.Err() != nil {
 			return 0, ctx.Err()
 		}
 	}
 	return time.Since(ended), nil
-}
-
-func pause(ctx context.Context, length time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
 }
 
 // persist repeats a call until it succeeds, as a careful producer would, and returns its last error if ctx ends first.
@@ -204,6 +198,6 @@ func persist(ctx context.Context, call func(context.Context) error) error {
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
-		pause(ctx, 25*time.Millisecond)
+		wait.For(ctx, 25*time.Millisecond)
 	}
 }

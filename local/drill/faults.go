@@ -17,6 +17,7 @@ import (
 	"github.com/docmill/docmill/client"
 	"github.com/docmill/docmill/internal/coordinator"
 	"github.com/docmill/docmill/internal/kafka"
+	"github.com/docmill/docmill/internal/wait"
 	"github.com/docmill/docmill/task"
 )
 
@@ -101,7 +102,7 @@ func (d *drill) catchFunction(ctx context.Context, w *wave) (*os.Process, error)
 			return process, nil
 		}
 		_ = process.Signal(syscall.SIGCONT) // it may have been killed for its silence
-		pause(ctx, 5*time.Millisecond)
+		wait.For(ctx, 5*time.Millisecond)
 	}
 }
 
@@ -116,7 +117,7 @@ func killFunction(ctx context.Context, d *drill, w *wave) error {
 func freezeFunction(ctx context.Context, d *drill, w *wave) error {
 	process, err := d.catchFunction(ctx, w)
 	if err == nil {
-		pause(ctx, d.settings.Work.Lease*3/2)
+		wait.For(ctx, d.settings.Work.Lease*3/2)
 		_ = process.Signal(syscall.SIGCONT) // it may have been killed for its silence
 	}
 	return err
@@ -165,7 +166,7 @@ func stallStore(ctx context.Context, d *drill, _ *wave) error {
 	for _, delay := range d.settings.Store.RetryDelays {
 		length += delay + d.settings.Store.StallTimeout
 	}
-	pause(ctx, length)
+	wait.For(ctx, length)
 	return process.Signal(syscall.SIGCONT)
 }
 
@@ -234,10 +235,10 @@ func (d *drill) misbehave(ctx context.Context, w *wave, handler http.HandlerFunc
 		// A wave that ended before the receiver failed has no callback left to hit.
 		if !slices.ContainsFunc(w.jobs, func(j *job) bool { return d.witness.about(j).callbacks == 0 }) {
 			_, _ = d.producer.api.RepeatCallback(ctx, w.jobs[0].request.TaskID)
-			pause(hit, time.Second)
+			wait.For(hit, time.Second)
 		}
 		return errors.New("no callback came")
 	})
-	pause(ctx, 300*time.Millisecond)
+	wait.For(ctx, 300*time.Millisecond)
 	return err
 }

@@ -9,12 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	"github.com/docmill/docmill/internal/config"
 	"github.com/docmill/docmill/internal/tempdir"
 	"github.com/docmill/docmill/local/child"
 )
@@ -36,9 +36,7 @@ func startPipeline(ctx context.Context, executable string, settings map[string]s
 		return nil, err
 	}
 	// None of the user's settings gets through, so that the drill cannot reach, and then kill or wipe, a real service.
-	p := &pipeline{executable: executable, log: log, dir: dir, environ: slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "DOCMILL_") && !strings.HasPrefix(entry, "DOCMILL_CACHE_DIR=")
-	})}
+	p := &pipeline{executable: executable, log: log, dir: dir, environ: config.BareEnviron()}
 	for name, value := range settings {
 		p.environ = append(p.environ, name+"="+value)
 	}

@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/docmill/docmill/internal/wait"
 )
 
 // failedStartPause keeps a function that cannot start from being started for every waiting event.
@@ -115,7 +117,7 @@ func (f *function) supervise(p *process) {
 		case <-p.alive.Done():
 			f.log.Error("the function ended by itself", "pid", p.Pid(), "cause", context.Cause(p.alive))
 			if !p.wasReady() {
-				pause(f.accepting, failedStartPause)
+				wait.For(f.accepting, failedStartPause)
 			}
 		}
 		f.forget(p)

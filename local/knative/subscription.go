@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/docmill/docmill/internal/kafka"
+	"github.com/docmill/docmill/internal/wait"
 	"github.com/docmill/docmill/task"
 )
 
@@ -118,7 +119,7 @@ func (s *subscription) deliver(to sink, m message) answer {
 		if last.status != http.StatusConflict && attempt&(attempt-1) == 0 && s.accepting.Err() == nil {
 			s.log.Warn("a delivery failed; trying again", "event", m.attributes["id"], "attempt", attempt, "status", last.status, "error", last.err)
 		}
-		pause(s.accepting, s.policy.wait(attempt))
+		wait.For(s.accepting, s.policy.wait(attempt))
 	}
 	return answer{err: s.accepting.Err()}
 }
@@ -130,12 +131,4 @@ func (s *subscription) attempt(to sink, r request) answer {
 	ctx, cancel := context.WithTimeout(s.sending, r.timeout) // K15
 	defer cancel()
 	return exchange(ctx, s.transport, http.MethodPost, to.url, r)
-}
-
-// pause reports whether it waited for all of d.
-func pause(ctx context.Context, d time.Duration) bool {
-	waiting, cancel := context.WithTimeout(ctx, d)
-	defer cancel()
-	<-waiting.Done()
-	return ctx.Err() == nil
 }

@@ -4,7 +4,6 @@ package localtest
 import (
 	"cmp"
 	"context"
-	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -70,14 +69,7 @@ func Shared(t testing.TB) *System {
 }
 
 func start(binary string, options local.Options, log *testenv.Log) (*System, error) {
-	env := map[string]string{}
-	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "DOCMILL_") {
-			env[name] = ""
-		}
-	}
-	maps.Copy(env, options.Env)
-	options.Env, options.Log, options.Temporary = env, log, true
+	options.OnlyEnv, options.Log, options.Temporary = true, log, true
 	options.Executable = cmp.Or(options.Executable, binary)
 	system, err := local.Start(context.Background(), options)
 	return &System{System: system, Log: log}, err
