@@ -36,17 +36,22 @@ func (e *evidence) backlogged(topic lag.Topic) bool {
 	if topic.Lag == 0 {
 		return false
 	}
-	wait := max(e.loads[topic.Lane].Oldest.Seconds(), float64(deepest(topic).Lag-1)*e.stepSeconds(topic))
+	wait := float64(deepest(topic).Lag-1) * e.stepSeconds(topic)
+	// The oldest step may be of another priority, and then says nothing of records that have only just come.
+	if e.outlastedWindow(topic) {
+		wait = max(wait, e.loads[topic.Lane].Oldest.Seconds())
+	}
 	// A few records say little about a rate: they may have come, or been committed, just at the window's end.
 	if topic.ConsumeRate*e.reading.Seconds >= hotLag {
 		wait = max(wait, float64(topic.Lag)/topic.ConsumeRate)
 	}
-	return wait > e.maxWait.Seconds() || topic.Lane == coordinator.IntakeGroup && e.stoodStill(topic)
+	stoodStill := e.reading.Seconds >= stillSeconds && topic.ConsumeRate == 0 && e.outlastedWindow(topic)
+	return wait > e.maxWait.Seconds() || topic.Lane == coordinator.IntakeGroup && stoodStill
 }
 
-// stoodStill reports that records which were there before the window are still there.
-func (e *evidence) stoodStill(topic lag.Topic) bool {
-	return e.reading.Seconds >= stillSeconds && topic.ConsumeRate == 0 && float64(topic.Lag) > math.Round(topic.ProduceRate*e.reading.Seconds)
+// outlastedWindow reports that records which were there before the window are still there.
+func (e *evidence) outlastedWindow(topic lag.Topic) bool {
+	return float64(topic.Lag) > math.Round(topic.ProduceRate*e.reading.Seconds)
 }
 
 // rateNeeded is the records a second that keep up with arrivals and work off the backlog.
