@@ -1,0 +1,202 @@
+package e2e
+
+import (
+	"encoding/json"
+	"flag"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/jackc/pgx/v5"
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/docmill/docmill/client"
+	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/kafka"
+	"github.com/docmill/docmill/internal/testdoc"
+	"github.com/docmill/docmill/internal/testenv"
+	"github.com/docmill/docmill/local"
+	"github.com/docmill/docmill/task"
+)
+
+var recordAs = flag.String("record", "", "first write what this build stores to a new folder of this name in testdata")
+
+// storedRecord is a Kafka record in a release's fixture.
+type storedRecord struct {
+	Topic, Key, Value string
+	Headers           map[string]string
+}
+
+const scannedWords = "Payment is due within thirty days."
+
+func startOnLedger(t *testing.T, database string) user {
+	return start(t, local.Options{Env: map[string]string{
+		"DOCMILL_DATABASE_URL": database, "DOCMILL_PASSWORD_KEYS": strings.Repeat("A", 43) + "=",
+	}})
+}
+
+// TestWhatEachReleaseStoredStillWorks opens a ledger, objects and records as a release left them, with work under way.
+func TestWhatEachReleaseStoredStillWorks(t *testing.T) {
+	t.Parallel()
+	if *recordAs != "" {
+		recordRelease(t, filepath.Join("testdata", *recordAs))
+	}
+	releases, _ := filepath.Glob("testdata/release-*")
+	if len(releases) == 0 {
+		t.Fatal("there is no fixture")
+	}
+	for _, dir := range releases {
+		t.Run(filepath.Base(dir), func(t *testing.T) { finishRelease(restoreRelease(t, dir)) })
+	}
+}
+
+func finishRelease(u user) {
+	u.ended("42", task.Succeeded)
+	if got := u.ended("dead", task.Failed); got.Error.Code != task.SourceNotFound || got.Metadata["tenant"] != "7" || events(got, "started") != 1 {
+		u.t.Errorf("got %+v", got)
+	}
+	u.put("late.txt", "Here at last.")
+	_, err := u.api.Replay(u.ctx, "dead", client.Rerun{})
+	u.must(err)
+	for _, kind := range task.Types() {
+		u.docmill("resume", string(kind))
+	}
+	for id, want := range map[string]string{
+		"42": "第一条", "dead": "Here at last.", "halfway": "Born digital. " + scannedWords, "behind": "第一条", "locked": "Under lock.",
+	} {
+		u.ended(id, task.Succeeded)
+		if got := strings.Join(strings.Fields(u.output(id, "text.txt")), " "); got != want {
+			u.t.Errorf("%s says %q, want %q", id, got, want)
+		}
+	}
+	if batch, err := u.api.Batch(u.ctx, "kept"); err != nil || batch.Total != 4 || batch.Counts[task.Succeeded] != 4 {
+		u.t.Errorf("the batch is %+v (%v)", batch, err)
+	}
+	// Of the records that came again, only the junk is refused: not a step, and not a request as a conflict.
+	u.kcat(record("43", "a.txt"))
+	u.ended("43", task.Succeeded)
+	for reject, err := range u.api.Rejects(u.ctx) {
+		if u.must(err); reject.Body != "junk" {
+			u.t.Errorf("refused: %+v", reject)
+		}
+	}
+	if strings.Contains(u.Log.String(), "not a step") {
+		u.t.Error("a stored step was not understood")
+	}
+}
+
+func restoreRelease(t *testing.T, dir string) user {
+	u := user{t: t, ctx: t.Context()}
+	read := func(name string) []byte {
+		content, err := os.ReadFile(filepath.Join(dir, name))
+		u.must(err)
+		return content
+	}
+	database := testenv.Postgres(t).URL
+	ledger, err := pgx.Connect(u.ctx, database)
+	u.must(err)
+	defer ledger.Close(u.ctx)
+	_, err = ledger.Exec(u.ctx, string(read("ledger.sql")))
+	u.must(err)
+
+	u = startOnLedger(t, database)
+	var objects map[string][]byte
+	u.must(json.Unmarshal(read("objects.json"), &objects))
+	for key, content := range objects {
+		u.put(key, string(content))
+	}
+	var records []storedRecord
+	u.must(json.Unmarshal(read("records.json"), &records))
+	producer, err := kgo.NewClient(kgo.SeedBrokers(u.Env()["DOCMILL_KAFKA_BROKERS"]), kgo.RecordPartitioner(kgo.ManualPartitioner()))
+	u.must(err)
+	defer producer.Close()
+	for _, stored := range records {
+		r := &kgo.Record{Topic: stored.Topic, Key: []byte(stored.Key), Value: []byte(stored.Value)}
+		for key, value := range stored.Headers {
+			r.Headers = append(r.Headers, kgo.RecordHeader{Key: key, Value: []byte(value)})
+		}
+		u.must(producer.ProduceSync(u.ctx, r).FirstErr())
+	}
+	return u
+}
+
+// leaveWorkUnderWay makes a task that is finished, one that is dead, one halfway through its steps, one that waits
+// behind that, one held with a password, and a reject.
+func leaveWorkUnderWay(u user) {
+	scan, err := testdoc.ScanPage{Text: scannedWords}.Image()
+	u.must(err)
+	u.put("mixed.pdf", string(testdoc.PDF(testdoc.PDFLines("Born digital."),
+		testdoc.PDFPage{Scan: scan, Width: float64(scan.Rect.Dx()) / 3, Height: float64(scan.Rect.Dy()) / 3})))
+	open := filepath.Join(u.t.TempDir(), "open.pdf")
+	u.must(os.WriteFile(open, testdoc.TextPDF("Under lock."), 0o600))
+	u.put("locked.pdf", u.run("qpdf", "--encrypt", "sesame", "owner", "256", "--", open, "-"))
+	u.put("a.txt", "第一条")
+
+	u.docmill("pause", "ocr")
+	u.kcat("junk", record("42", "a.txt"))
+	u.submit(
+		task.Request{TaskID: "dead", BatchID: "kept", Type: task.Text, Key: "late.txt", Metadata: map[string]string{"tenant": "7"}},
+		task.Request{TaskID: "halfway", BatchID: "kept", Type: task.Text, Key: "mixed.pdf", DocID: "合同"},
+		task.Request{TaskID: "behind", BatchID: "kept", Type: task.Text, Key: "a.txt", DocID: "合同", Ordered: true},
+		task.Request{TaskID: "locked", BatchID: "kept", Type: task.OCR, Key: "locked.pdf", Priority: task.Low, Options: task.Options{Password: "sesame"}},
+	)
+	u.ended("42", task.Succeeded)
+	u.ended("dead", task.Failed)
+	for _, id := range []string{"halfway", "locked"} {
+		testenv.Eventually(u.t, id+" is held", func() bool { got, _ := u.api.Task(u.ctx, id); return events(got, "held") > 0 })
+	}
+}
+
+func recordRelease(t *testing.T, dir string) {
+	database := testenv.Postgres(t).URL
+	u := startOnLedger(t, database)
+	leaveWorkUnderWay(u)
+	u.must(os.Mkdir(dir, 0o777))
+	save := func(name string, content []byte, err error) {
+		u.must(err)
+		u.must(os.WriteFile(filepath.Join(dir, name), content, 0o666))
+	}
+	commentsAndPsqlCommands := regexp.MustCompile(`(?m)^(--.*|\\.*)?\n`)
+	save("ledger.sql", commentsAndPsqlCommands.ReplaceAll([]byte(u.run("pg_dump", "--inserts", "--no-owner", database)), nil), nil)
+
+	objects := map[string][]byte{}
+	listing, err := u.Objects().ListObjectsV2(u.ctx, &s3.ListObjectsV2Input{Bucket: new(u.Bucket())})
+	u.must(err)
+	for _, entry := range listing.Contents {
+		object, err := u.Objects().GetObject(u.ctx, &s3.GetObjectInput{Bucket: new(u.Bucket()), Key: entry.Key})
+		u.must(err)
+		objects[*entry.Key], err = io.ReadAll(object.Body)
+		u.must(err)
+	}
+	content, err := json.MarshalIndent(objects, "", " ")
+	save("objects.json", content, err)
+
+	settings := config.Default().Kafka
+	settings.Brokers = []string{u.Env()["DOCMILL_KAFKA_BROKERS"]}
+	broker, err := kafka.NewClient(settings)
+	u.must(err)
+	defer broker.Close()
+	ends, err := kadm.NewClient(broker).ListEndOffsets(u.ctx)
+	u.must(err)
+	var records []storedRecord
+	for _, topic := range kafka.NewTopics("").All() {
+		count := 0
+		for _, end := range ends[topic] {
+			count += int(end.Offset)
+		}
+		for _, r := range testenv.Records(t, settings, topic, count) {
+			stored := storedRecord{Topic: topic, Key: string(r.Key), Value: string(r.Value), Headers: map[string]string{}}
+			for _, header := range r.Headers {
+				stored.Headers[header.Key] = string(header.Value)
+			}
+			records = append(records, stored)
+		}
+	}
+	content, err = json.MarshalIndent(records, "", " ")
+	save("records.json", content, err)
+}
