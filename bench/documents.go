@@ -33,7 +33,7 @@ func latency(l *lab) []row {
 	}{
 		{"a PDF of 2 pages", task.Text, pdf, 500},
 		{"a PDF of 2 pages", task.Images, pdf, 200},
-		{"a DOCX of 2 pages", task.PDF, testdoc.ReportDOCX(2), 100},
+		{"a DOCX of 1 page", task.PDF, testdoc.ReportDOCX(2), 100},
 		{"a scanned page", task.OCR, get(testdoc.ScanPDF(testdoc.OfficeScan(1))), 30},
 	} {
 		l.put(string(c.kind), c.source)

@@ -63,7 +63,7 @@ func isPrintedA4(page image.Image) bool {
 }
 
 func pdfRace(l *lab) []row {
-	r := race{what: "pdf, 40 DOCX files of 1 to 4 pages", peer: "soffice", kind: task.PDF, extension: ".docx", units: 40, unit: "files", target: 5, floor: 1}
+	r := race{what: "pdf, 40 DOCX files of 1 to 4 sections", peer: "soffice", kind: task.PDF, extension: ".docx", units: 40, unit: "files", target: 5, floor: 1}
 	sections := func(file int) int { return 1 + file%4 }
 	for i := range r.units {
 		r.files = append(r.files, testdoc.ReportDOCX(sections(i)))

@@ -59,7 +59,7 @@ func run(docmill string) error {
 
 func writeSamples() error {
 	scan, err := testdoc.ScanPDF(testdoc.ScanPage{
-		Text: "This page lay sideways in the scanner.\nPayment is due within thirty days.\n甲方应当在三十日内支付全部货款。", Turn: 90, DPI: 300,
+		Text: "This page lay sideways in the scanner.\nPayment is due within thirty days.\n双方应当按照合同约定履行义务。", Turn: 90, DPI: 300,
 	})
 	if err != nil {
 		return err
