@@ -4,6 +4,11 @@ linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, forbidigo, misspell, modernize, nolintlint, unconvert, usestdlibvars]
   settings:
+    errcheck:
+      # A buffered writer keeps its first error for Flush.
+      exclude-functions: ["(*bufio.Writer).WriteString"]
+    modernize:
+      disable: [stringsbuilder]
     forbidigo:
       forbid:
         - pattern: ^(t|b|tb)\.Skip(f|Now)?$
@@ -26,6 +31,9 @@ linters:
             - {pkg: github.com/jackc/pgx, desc: only the ledger holds SQL}
   exclusions:
     presets: [std-error-handling]
+
+issues:
+  max-same-issues: 0
 
 formatters:
   enable: [gofmt]

@@ -6,7 +6,10 @@ DIST = docmill-$(VERSION)-linux-$(shell go env GOARCH)
 CONCURRENT = ./internal/ledger ./internal/kafka ./internal/runner ./internal/coordinator ./internal/store \
 	./internal/engine/worker ./functions/notify ./local/knative
 SEQUENTIAL = $(filter-out $(shell go list $(CONCURRENT)),$(shell go list ./...))
-GOTEST = DOCMILL_TEST_PROGRAMS='$(CURDIR)/bin/test' go test -count=1 -vet=off -timeout=20m
+# The race detector needs everything compiled again, which takes half the time without optimising.
+RACE = -race -gcflags='github.com/...=-N -l -dwarf=false'
+# Tests mostly wait, so more packages than cores run at once.
+GOTEST = DOCMILL_TEST_PROGRAMS='$(CURDIR)/bin/test' go test -count=1 -vet=off -timeout=20m -p $(shell expr $$(nproc) + 1) -exec 'env -u GOGC'
 
 export CGO_ENABLED = 0
 export PATH := $(PATH):$(CURDIR)/.tools/bin
@@ -15,6 +18,9 @@ export PATH := $(PATH):$(CURDIR)/.tools/bin
 TOGETHER = $(MAKE) --no-print-directory -j2
 
 .PHONY: build setup demo test lint bench dist test-programs
+
+# The compiler and the linters trade memory for time.
+build test test-programs lint dist: export GOGC = 300
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/docmill ./cmd/docmill
@@ -29,7 +35,7 @@ demo:
 test:
 	@$(TOGETHER) setup-run-test test-programs
 	@echo 'go test ./..., then go test -race on the concurrent packages'
-	@$(GOTEST) $(SEQUENTIAL); plain=$$?; CGO_ENABLED=1 $(GOTEST) -race $(CONCURRENT) && exit $$plain
+	@$(GOTEST) $(SEQUENTIAL); plain=$$?; CGO_ENABLED=1 $(GOTEST) $(RACE) $(CONCURRENT) && exit $$plain
 
 lint: setup-lint
 	go vet ./...

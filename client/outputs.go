@@ -3,6 +3,7 @@ package client
 import (
 	"archive/tar"
 	"context"
+	"errors"
 	"io"
 	"net/url"
 	"time"
@@ -22,7 +23,7 @@ func (c *Client) EachOutput(ctx context.Context, id string, use func(name string
 	defer body.Close()
 	for archive := tar.NewReader(body); ; {
 		header, err := archive.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			_, err = io.Copy(io.Discard, body) // so that the connection is used again
 			return err
 		}

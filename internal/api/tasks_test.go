@@ -102,7 +102,10 @@ func TestOutputsComeSinglyTogetherOrByALinkAndNeverAsAPage(t *testing.T) {
 		}
 	}
 	c.call("GET /v1/tasks/"+done.TaskID+"/outputs/pages.json", "").want(http.StatusOK)
-	linked := must(http.Get(must(c.api.Presign(c.ctx, done.TaskID, "text.txt", 15*time.Minute))))
+	linked, err := http.Get(must(c.api.Presign(c.ctx, done.TaskID, "text.txt", 15*time.Minute)))
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer linked.Body.Close()
 	if body := string(must(io.ReadAll(linked.Body))); body != got.body || !strings.Contains(body, "<script>") || !strings.HasPrefix(linked.Header.Get("Content-Disposition"), "attachment") {
 		t.Errorf("the link gave %v %q, and the API %q", linked.Header, body, got.body)

@@ -80,7 +80,7 @@ type form struct {
 func readForm(parts *multipart.Reader, spool io.Writer, bounds limits.Limits) (f form, err error) {
 	for {
 		part, err := parts.NextPart()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		switch {

@@ -92,7 +92,7 @@ func (r *replayer) checkFlags(ids []string) error {
 		return usagef("give either ids or filters")
 	case r.callbacks && r.hasOptions():
 		return usagef("--callbacks runs no document, so it takes no options")
-	case !(r.perSecond >= 0): //nolint:staticcheck // also refuses NaN
+	case !(r.perSecond >= 0): // also refuses NaN
 		return usagef("--rate must not be negative")
 	default:
 		return nil

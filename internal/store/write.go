@@ -136,7 +136,7 @@ type watchedFile struct {
 func (f watchedFile) ReadAt(p []byte, offset int64) (int, error) {
 	f.watchdog.progress()
 	n, err := f.file.ReadAt(p, offset)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = localError(err)
 	}
 	return n, err

@@ -27,8 +27,9 @@ var genericFonts = []string{"serif", "sans-serif", "sans", "monospace", "system-
 
 // fontSet is fontconfig's FcFontSet.
 type fontSet struct {
-	count, capacity int32
-	patterns        *uintptr
+	count    int32
+	_        int32
+	patterns *uintptr
 }
 
 // Fonts answers from fontconfig, the library that LibreOffice itself finds fonts with.

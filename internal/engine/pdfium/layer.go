@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -173,8 +174,7 @@ type fontRun struct {
 // far from what they show.
 func correctSizes(glyphs []layout.Glyph, runs []fontRun) {
 	const usualWidth, narrowest, widest = 0.5, 0.08, 2
-	for i := len(runs) - 1; i >= 0; i-- {
-		run := runs[i]
+	for _, run := range slices.Backward(runs) {
 		if width := run.font.measured / run.font.stated; width > widest || width < narrowest && width > 0 {
 			for j := run.start; j < len(glyphs); j++ {
 				glyphs[j].Size *= width / usualWidth

@@ -115,7 +115,7 @@ func (c *census) add(r rune) {
 	case letter >= 'a' && letter <= 'z':
 		c.latin++
 		c.lower += int(r>>5) & 1
-		const vowels = 1<<('a'-'a') | 1<<('e'-'a') | 1<<('i'-'a') | 1<<('o'-'a') | 1<<('u'-'a') | 1<<('y'-'a')
+		const vowels = 1 | 1<<('e'-'a') | 1<<('i'-'a') | 1<<('o'-'a') | 1<<('u'-'a') | 1<<('y'-'a')
 		c.vowels += vowels >> (letter - 'a') & 1
 	case r < utf8.RuneSelf:
 		if strings.IndexByte("!\"#$%&'()*+;<=>?@\\^`~", byte(r)) >= 0 {

@@ -2,6 +2,7 @@ package docx
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/docmill/docmill/internal/extract/flow"
@@ -116,9 +117,9 @@ func (t *story) readRunStyle(style *runStyle) {
 }
 
 func (t *story) link(style *runStyle) string {
-	for i := len(t.fields) - 1; i >= 0; i-- {
-		if t.fields[i].link != "" {
-			return t.fields[i].link
+	for _, open := range slices.Backward(t.fields) {
+		if open.link != "" {
+			return open.link
 		}
 	}
 	return style.link

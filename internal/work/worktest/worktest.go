@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -75,8 +76,8 @@ func (r *run) chain(next work.Next) error {
 		}
 		r.result.Parts += len(outcome.Parts)
 		// Last part first: a join must not depend on the order in which parts end.
-		for i := len(outcome.Parts) - 1; i >= 0; i-- {
-			if err := r.chain(outcome.Parts[i]); err != nil {
+		for _, part := range slices.Backward(outcome.Parts) {
+			if err := r.chain(part); err != nil {
 				return err
 			}
 		}
