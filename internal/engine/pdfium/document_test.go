@@ -198,6 +198,7 @@ func TestTheCompiledEngineIsCached(t *testing.T) {
 func FuzzStreams(f *testing.F) {
 	f.Add(testdoc.TextPDF("Seed"))
 	f.Add([]byte("%PDF-1.4 1 0 obj <</Length 99/Filter/FlateDecode>>stream\r\nx\x01abcdef\nendstream endstream endobj >>stream"))
+	f.Add([]byte("%PDF-1.4 1 0 o" + zeros + "trailer"))
 	path := filepath.Join(f.TempDir(), "fuzzed.pdf")
 	f.Fuzz(func(t *testing.T, content []byte) {
 		if err := os.WriteFile(path, content, 0o600); err != nil {
@@ -210,7 +211,8 @@ func FuzzStreams(f *testing.F) {
 		defer file.file.Close()
 		const limit = 1 << 16
 		found := checkStreams(file, true, limit, 4*limit)
-		if file.err != nil || found.largest > limit+1 || found.damaged > bytes.Count(content, []byte("stream")) {
+		// Each stream can be damaged, and so can the objects before it and those after the last.
+		if file.err != nil || found.largest > limit+1 || found.damaged > 2*bytes.Count(content, []byte("stream"))+1 {
 			t.Errorf("found %+v, with the error %v", found, file.err)
 		}
 	})
