@@ -86,14 +86,14 @@ func millionTasks(l *lab) []row {
 	defer database.Close(l.ctx)
 	get(database.Exec(l.ctx, `
 		INSERT INTO tasks (id, seq, request_hash, request, original, origin, folder, doc_id, type, batch_id, trace, status,
-			error_code, error_message, document, outputs, created_at, started_at, finished_at)
+			document, outputs, created_at, started_at, finished_at)
 		SELECT 'copy-' || n, nextval('acceptance'), request_hash, request, original, origin, folder, 'document-' || n, type, 'million', trace,
-			CASE WHEN n % 100 = 0 THEN 'failed' ELSE status END, CASE WHEN n % 100 = 0 THEN 'corrupt' END, CASE WHEN n % 100 = 0 THEN 'cut off' END,
-			document, outputs, at, at, at
+			status, document, outputs, at, at, at
 		FROM tasks, generate_series(1, 1000000) n, LATERAL (SELECT now() - (1000000 - n) * interval '10 ms') times (at) WHERE id = $1`, model.TaskID))
 	get(database.Exec(l.ctx, `
 		INSERT INTO history (task_id, at, event, run, lane, attempt, timings)
 		SELECT 'copy-' || n, at, event, run, lane, attempt, timings FROM history, generate_series(1, 1000000) n WHERE task_id = $1`, model.TaskID))
+	get(database.Exec(l.ctx, "UPDATE tasks SET status = 'failed', error_code = 'corrupt', error_message = 'cut off' WHERE id LIKE 'copy-%00'"))
 	get(database.Exec(l.ctx, "ANALYZE"))
 
 	var rows []row
