@@ -1,10 +1,14 @@
 package functions
 
 import (
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/docmill/docmill/internal/config"
+	"github.com/docmill/docmill/internal/engine/worker"
 	"github.com/docmill/docmill/internal/testdoc"
+	"github.com/docmill/docmill/internal/work/worktest"
 	"github.com/docmill/docmill/task"
 )
 
@@ -43,6 +47,43 @@ func TestASplitOrCheckpointedRunGivesTheOutputsOfAWholeOne(t *testing.T) {
 				if got != want {
 					t.Errorf("%s differs", output)
 				}
+			}
+		})
+	}
+}
+
+func TestASpareWorkerHelpsWithAScanUntilAnotherFileNeedsIt(t *testing.T) {
+	var pages []testdoc.ScanPage
+	for seed := range uint64(6) {
+		pages = append(pages, testdoc.ScanPage{Text: strings.Join(strings.Split(testdoc.OfficeScan(seed).Text, "\n")[:14], "\n")})
+	}
+	scan := must(testdoc.ScanPDF(pages...))
+	for name, recalls := range map[string]int{"to the end": 0, "recalled": 1} {
+		t.Run(name, func(t *testing.T) {
+			pair := newLanes(func(s *config.Settings) { s.Work.Concurrency, s.Work.SplitPagesOCR = 2, len(pages) })
+			defer pair.close()
+			before, spec, ended := worker.TotalStats(), pair.task(t, task.OCR, scan, task.Options{}), make(chan worktest.Result, 1)
+			go func() { ended <- must(spec.Run(t)) }()
+			for worker.TotalStats().Started < before.Started+2 {
+				if time.Sleep(5 * time.Millisecond); len(ended) > 0 {
+					t.Fatal("the spare worker never helped")
+				}
+			}
+			for range recalls {
+				wantPages(t, succeed(t, pair.task(t, task.OCR, must(testdoc.TinyScanPDF(english)), task.Options{})).Read(t, "text.txt"), english)
+			}
+			result := <-ended
+			read := pagesOf(t, result)
+			if len(read) != len(pages) || result.Progress.Done != len(pages) || len(result.Lanes) != 1 {
+				t.Fatalf("%d pages, progress %v, in the slices %v", len(read), result.Progress, result.Lanes)
+			}
+			for i, page := range read {
+				if testdoc.WordF1(page.Text, pages[i].Text) < 0.95 {
+					t.Errorf("page %d reads %q", i+1, page.Text)
+				}
+			}
+			if after := worker.TotalStats(); after.Busy != 0 || after.Killed != before.Killed || after.Recycled-before.Recycled > recalls {
+				t.Errorf("the workers went from %+v to %+v", before, after)
 			}
 		})
 	}

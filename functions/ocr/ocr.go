@@ -43,11 +43,13 @@ type state struct {
 	Resumed bool `json:"resumed,omitempty"`
 }
 
-// step is one slice of work, on one worker.
+// step is one slice of work.
 type step struct {
 	state
 	job    *work.Job
+	pool   *worker.Pool
 	worker *worker.Worker
+	open   openRequest
 	source overview
 }
 
@@ -57,18 +59,18 @@ func (f *function) Process(ctx context.Context, job *work.Job) (work.Outcome, er
 	if err != nil {
 		return work.Outcome{}, err
 	}
-	s := step{state: known, job: job}
+	s := step{state: known, job: job, pool: f.pool}
 	if s.worker, err = f.pool.Acquire(ctx); err != nil {
 		return work.Outcome{}, err
 	}
 	defer s.worker.Release()
 
-	request := openRequest{Path: job.Source, Type: job.Type, Options: job.Options, Limits: f.settings.Limits}
-	if len(request.Options.Languages) == 0 {
-		request.Options.Languages = f.settings.Engines.Languages
+	s.open = openRequest{Path: job.Source, Type: job.Type, Options: job.Options, Limits: f.settings.Limits}
+	if len(s.open.Options.Languages) == 0 {
+		s.open.Options.Languages = f.settings.Engines.Languages
 	}
-	request.Inspect, request.Extracted = s.Parts == 0 && len(s.TextPages) == 0, len(s.TextPages) > 0
-	if s.source, err = openOp.Call(ctx, s.worker, request); err != nil {
+	s.open.Inspect, s.open.Extracted = s.Parts == 0 && len(s.TextPages) == 0, len(s.TextPages) > 0
+	if s.source, err = openOp.Call(ctx, s.worker, s.open); err != nil {
 		return work.Outcome{}, err
 	}
 	switch {
@@ -145,27 +147,6 @@ func (s *step) readPages(ctx context.Context) (work.Outcome, error) {
 		return work.Done(), nil
 	}
 	return work.Continue(work.Step(task.OCR, s.state)), nil
-}
-
-// readInto reads pages until the slice has used its time, and returns how many it has recorded.
-// Records are written here and not in the worker, which may be killed in the middle of one.
-func (s *step) readInto(ctx context.Context, files partFiles, pages []int) (done int, err error) {
-	for _, number := range pages {
-		if done > 0 && s.job.ShouldWrapUp() {
-			break
-		}
-		page, err := readOp.Call(ctx, s.worker, readRequest{Page: number, PixelsPath: files.Pixels})
-		if err != nil {
-			return done, err
-		}
-		if err := appendRecord(files.Records, page.Record); err != nil {
-			return 0, err
-		}
-		s.job.Warn(page.Warnings...)
-		s.job.Advance(1)
-		done++
-	}
-	return done, nil
 }
 
 func (s *step) partFiles(part int) partFiles {

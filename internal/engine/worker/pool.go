@@ -63,7 +63,10 @@ type Pool struct {
 	running map[*process]struct{}
 	// idle is a stack, so a light load stays on the warmest worker.
 	idle  []*process
-	stats Stats
+	loans []*Loan
+	// fullAt is when every slot was last seen taken.
+	fullAt time.Time
+	stats  Stats
 }
 
 // NewPool makes a pool, and starts nothing.
@@ -88,19 +91,39 @@ func (w *Worker) Dir() string { return w.process.dir }
 
 // Acquire waits for a free worker. The caller must release it.
 func (pool *Pool) Acquire(ctx context.Context) (*Worker, error) {
-	select {
-	case pool.slots <- struct{}{}:
-	case <-pool.closing:
-		return nil, ErrClosed
-	case <-ctx.Done():
-		return nil, fmt.Errorf("wait for a free worker: %w", ctx.Err())
+	if !pool.slotOrRecall() {
+		select {
+		case pool.slots <- struct{}{}:
+		case <-pool.closing:
+			return nil, ErrClosed
+		case <-ctx.Done():
+			return nil, fmt.Errorf("wait for a free worker: %w", ctx.Err())
+		}
 	}
 	p, err := pool.ready(ctx)
 	if err != nil {
-		<-pool.slots
+		pool.freeSlot()
 		return nil, err
 	}
 	return &Worker{p}, nil
+}
+
+func (pool *Pool) trySlot() bool {
+	select {
+	case pool.slots <- struct{}{}:
+		return true
+	default:
+		return false
+	}
+}
+
+func (pool *Pool) freeSlot() {
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	if len(pool.slots) == cap(pool.slots) {
+		pool.fullAt = time.Now()
+	}
+	<-pool.slots
 }
 
 // ready returns a worker that has just answered, so one that died or froze while idle costs no file an attempt.
@@ -154,7 +177,7 @@ func (w *Worker) Release() {
 	}
 	w.process = nil
 	pool, engines := p.pool, p.pool.options.Engines
-	defer func() { <-pool.slots }()
+	defer pool.freeSlot()
 
 	p.files++
 	// What earlier files left behind must not push a later one over the memory cap.

@@ -159,7 +159,14 @@ func (p *process) exchange(ctx context.Context, request message) (reply, error) 
 	if ctx.Err() != nil {
 		return reply{}, stopped(ctx)
 	}
-	defer context.AfterFunc(ctx, func() { p.kill(stopped(ctx)) })()
+	end := func() { p.kill(stopped(ctx)) }
+	keep := context.AfterFunc(ctx, end)
+	defer func() {
+		// A kill that is on its way must land now, and not on the worker's next file.
+		if !keep() {
+			end()
+		}
+	}()
 	p.busy.Store(true)
 	defer p.busy.Store(false)
 	p.memoryWatch.Reset(memoryPoll)
@@ -179,7 +186,12 @@ func (p *process) exchange(ctx context.Context, request message) (reply, error) 
 	return answer, nil
 }
 
-func stopped(ctx context.Context) error { return fmt.Errorf("the engine was stopped: %w", ctx.Err()) }
+func stopped(ctx context.Context) error {
+	if cause := context.Cause(ctx); errors.Is(cause, errRecycled) {
+		return cause
+	}
+	return fmt.Errorf("the engine was stopped: %w", ctx.Err())
+}
 
 // death explains a broken conversation.
 func (p *process) death() error {
