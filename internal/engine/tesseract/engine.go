@@ -5,7 +5,6 @@ import (
 	"image"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -20,6 +19,15 @@ const (
 	wholePage segmentation = 3
 	// rawLine skips the search for lines and words.
 	rawLine segmentation = 13
+)
+
+// unit is a level of Tesseract's layout.
+type unit int32
+
+const (
+	aParagraph unit = 1
+	aLine      unit = 2
+	aWord      unit = 3
 )
 
 const (
@@ -95,39 +103,43 @@ func (e *engine) read(page *image.Gray, area image.Rectangle, mode segmentation,
 	if e.recognise(e.api, 0) != 0 {
 		return nil, errors.New("the OCR engine could not process the page")
 	}
-	table := e.table(e.api, 0)
-	defer e.deleteText(table)
-	return parseTable(unix.BytePtrToString(table), area.Min), nil
+	return e.lines(area.Min), nil
 }
 
-// parseTable reads Tesseract's tab-separated output: a row for each block, paragraph, line and word.
-func parseTable(table string, origin image.Point) []Line {
-	const paragraphRow, lineRow, wordRow = "3", "4", "5"
+// lines collects what was recognised. Tesseract's own tables and hOCR take several times as long, for they work out
+// the order of a line anew at every question about a word.
+func (e *engine) lines(origin image.Point) []Line {
+	result := e.result(e.api)
+	if result == 0 {
+		return nil
+	}
+	defer e.deleteResult(result)
+	box := func(of unit) image.Rectangle {
+		var left, top, right, bottom int32
+		e.box(result, of, &left, &top, &right, &bottom)
+		return image.Rect(int(left), int(top), int(right), int(bottom)).Add(origin)
+	}
 	var lines []Line
-	var line Line
-	for row := range strings.Lines(table) {
-		fields := strings.SplitN(row, "\t", 12)
-		if len(fields) < 12 {
+	// opening is a line that has no word yet.
+	var opening Line
+	for more := true; more; more = e.next(result, aWord) != 0 {
+		recognised := e.text(result, aWord)
+		if recognised == nil { // a picture or a rule
 			continue
 		}
-		number := func(i int) int {
-			value, _ := strconv.Atoi(fields[i])
-			return value
+		text := strings.TrimSpace(unix.BytePtrToString(recognised))
+		e.deleteText(recognised)
+		if e.begins(result, aLine) != 0 {
+			opening = Line{Box: box(aLine), StartsParagraph: opening.StartsParagraph || e.begins(result, aParagraph) != 0}
 		}
-		box := image.Rect(0, 0, number(8), number(9)).Add(origin.Add(image.Pt(number(6), number(7))))
-		switch text := strings.TrimSpace(fields[11]); {
-		case fields[0] == paragraphRow:
-			line.StartsParagraph = true
-		case fields[0] == lineRow:
-			line.Box = box
-		case fields[0] == wordRow && text != "":
-			if len(lines) == 0 || !line.Box.Empty() {
-				lines, line = append(lines, line), Line{}
-			}
-			confidence, _ := strconv.ParseFloat(fields[10], 64)
-			last := &lines[len(lines)-1]
-			last.Words = append(last.Words, Word{Text: text, Box: box, Confidence: confidence})
+		if text == "" {
+			continue
 		}
+		if len(lines) == 0 || !opening.Box.Empty() {
+			lines, opening = append(lines, opening), Line{}
+		}
+		last := &lines[len(lines)-1]
+		last.Words = append(last.Words, Word{Text: text, Box: box(aWord), Confidence: float64(e.confidence(result, aWord))})
 	}
 	return lines
 }

@@ -27,7 +27,13 @@ type library struct {
 	setImage            func(api uintptr, pixels *byte, width, height, bytesPerPixel, stride int32)
 	setSourceResolution func(api uintptr, dpi int32)
 	recognise           func(api, monitor uintptr) int32
-	table               func(api uintptr, page int32) *byte
+	result              func(api uintptr) uintptr
+	deleteResult        func(result uintptr)
+	next                func(result uintptr, of unit) int32
+	begins              func(result uintptr, of unit) int32
+	box                 func(result uintptr, of unit, left, top, right, bottom *int32) int32
+	confidence          func(result uintptr, of unit) float32
+	text                func(result uintptr, of unit) *byte
 	deleteText          func(text *byte)
 	clear               func(api uintptr)
 }
@@ -50,7 +56,10 @@ func openLibrary(name string) (*library, error) {
 		"TessBaseAPIGetLoadedLanguagesAsVector": &lib.loadedLanguages, "TessDeleteTextArray": &lib.deleteTexts,
 		"TessBaseAPISetVariable": &lib.setVariable, "TessBaseAPISetPageSegMode": &lib.setSegmentation,
 		"TessBaseAPISetImage": &lib.setImage, "TessBaseAPISetSourceResolution": &lib.setSourceResolution,
-		"TessBaseAPIRecognize": &lib.recognise, "TessBaseAPIGetTsvText": &lib.table,
+		"TessBaseAPIRecognize": &lib.recognise, "TessBaseAPIGetIterator": &lib.result,
+		"TessResultIteratorDelete": &lib.deleteResult, "TessResultIteratorNext": &lib.next,
+		"TessPageIteratorIsAtBeginningOf": &lib.begins, "TessPageIteratorBoundingBox": &lib.box,
+		"TessResultIteratorConfidence": &lib.confidence, "TessResultIteratorGetUTF8Text": &lib.text,
 		"TessDeleteText": &lib.deleteText, "TessBaseAPIClear": &lib.clear,
 	} {
 		address, err := purego.Dlsym(handle, symbol)
