@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -26,7 +27,7 @@ func BenchmarkFirstDOCX(b *testing.B) {
 	}
 }
 
-// BenchmarkMemoryOver500 reports the pool's peak memory in the first and the last hundred of 500 mixed conversions.
+// BenchmarkMemoryOver500 reports the pool's peak memory in each hundred of 500 mixed conversions.
 func BenchmarkMemoryOver500(b *testing.B) {
 	sources := []string{
 		write(b, testdoc.ReportDOCX(3)), write(b, testdoc.XLSX(50)), deck.save(b, "pptx"), letter.save(b, "doc"),
@@ -39,8 +40,9 @@ func BenchmarkMemoryOver500(b *testing.B) {
 			must(run(b, f, sources[n%len(sources)], task.Options{}))
 			memory = append(memory, f.Stats().Memory>>20)
 		}
-		b.ReportMetric(float64(slices.Max(memory[:100])), "MiB-first-100")
-		b.ReportMetric(float64(slices.Max(memory[400:])), "MiB-last-100")
+		for end := 100; end <= len(memory); end += 100 {
+			b.ReportMetric(float64(slices.Max(memory[end-100:end])), fmt.Sprint("MiB-to-", end))
+		}
 		b.ReportMetric(float64(f.Stats().Started), "workers")
 		f.Close()
 	}
