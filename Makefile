@@ -17,10 +17,10 @@ export PATH := $(PATH):$(CURDIR)/.tools/bin
 # Installing waits for the network and the disk, so compiling goes on beside it.
 TOGETHER = $(MAKE) --no-print-directory -j2
 
-.PHONY: build setup demo test lint bench dist test-programs
+.PHONY: build setup demo test race lint bench dist test-programs
 
 # The compiler and the linters trade memory for time.
-build test test-programs lint dist: export GOGC = 300
+build test race test-programs lint dist: export GOGC = 300
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/docmill ./cmd/docmill
@@ -36,6 +36,10 @@ test:
 	@$(TOGETHER) setup-run-test test-programs
 	@echo 'go test ./..., then go test -race on the concurrent packages'
 	@$(GOTEST) $(SEQUENTIAL); plain=$$?; CGO_ENABLED=1 $(GOTEST) $(RACE) $(CONCURRENT) && exit $$plain
+
+race:
+	@$(TOGETHER) setup-run-test test-programs
+	@CGO_ENABLED=1 $(GOTEST) $(RACE) ./...
 
 lint: setup-lint
 	go vet ./...

@@ -109,11 +109,12 @@ func TestOptionFlagsReachTheFunctions(t *testing.T) {
 
 func TestEveryOptionHasAFlagOfItsName(t *testing.T) {
 	sh := shared(t)
-	var sent string
+	var submitted atomic.Pointer[[]byte]
 	proxy := sh.proxy(func(r *http.Request) bool {
 		if r.URL.Path == "/v1/tasks" && r.Method == http.MethodPost {
 			body := must(io.ReadAll(r.Body))
-			sent, r.Body = string(body), io.NopCloser(bytes.NewReader(body))
+			submitted.Store(&body)
+			r.Body = io.NopCloser(bytes.NewReader(body))
 		}
 		return false
 	})
@@ -124,7 +125,7 @@ func TestEveryOptionHasAFlagOfItsName(t *testing.T) {
 			"--dpi", "72", "--format", "jpeg", "--maxWidth", "9", "--pdfa", "True", "--singlePageSheets", "a.txt")
 		const want = `"options":{"password":"芝麻 开门","languages":["eng","chi_sim"],"encoding":"utf-8","pages":"1","ocr":"never",` +
 			`"dpi":72,"format":"jpeg","maxWidth":9,"pdfa":true,"singlePageSheets":true}`
-		if !strings.Contains(sent, want) || strings.Contains(run.stdout.String()+run.stderr.String(), "芝麻") {
+		if sent := string(*submitted.Swap(nil)); !strings.Contains(sent, want) || strings.Contains(run.stdout.String()+run.stderr.String(), "芝麻") {
 			t.Errorf("sent %s\nand wrote %s%s", sent, run.stdout, run.stderr)
 		}
 	}
