@@ -164,7 +164,7 @@ func BenchmarkOCRCost(b *testing.B) {
 		own.close() // a child's time is counted once it has ended
 		return (childrenCPU() - before).Seconds() / float64(workers*pages)
 	}
-	cost(1) // fills the cache of compiled PDFium, which only the first would pay for
+	cost(1) // a cold first run would flatter the ratio
 	for b.Loop() {
 		alone, together := cost(1), cost(runtime.NumCPU())
 		b.ReportMetric(alone, "cpu-s/page-one-core")

@@ -106,8 +106,7 @@ func (e *engine) read(page *image.Gray, area image.Rectangle, mode segmentation,
 	return e.lines(area.Min), nil
 }
 
-// lines collects what was recognised. Tesseract's own tables and hOCR take several times as long, for they work out
-// the order of a line anew at every question about a word.
+// lines collects what was recognised. Tesseract's tab-separated output would take 3 to 4% of a page's time.
 func (e *engine) lines(origin image.Point) []Line {
 	result := e.result(e.api)
 	if result == 0 {
